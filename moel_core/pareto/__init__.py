@@ -1,0 +1,1 @@
+"""Kernels that every evolutionary algorithm here shares: mutation, dominance, the archive."""

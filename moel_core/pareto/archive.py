@@ -1,0 +1,87 @@
+"""The population of GSEMO and its kin: a set of solutions, none of which dominates another.
+
+The archive holds objective vectors and hands out *slots*. An algorithm keeps whatever else it
+knows of a member under the same slot, so nothing is copied when members come and go.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .dominance import dominates, weakly_dominates
+from .jit import Floats, Integers, inlined, kernel
+from .mutation import uniform_below
+
+REJECTED = -1
+
+
+class Archive(NamedTuple):
+    objectives: Floats  # [slot, objective]
+    groups: Floats  # [slot]: only members of one group are compared
+    slots: Integers  # the members' slots, oldest first, then the free slots
+    size: Integers  # one element, so that a kernel can change it
+    tolerance: float
+
+
+def empty_archive(capacity: int, n_objectives: int, tolerance: float = 0.0) -> Archive:
+    return Archive(
+        np.zeros((capacity, n_objectives)),
+        np.zeros(capacity),
+        np.arange(capacity, dtype=np.int64),
+        np.zeros(1, np.int64),
+        float(tolerance),
+    )
+
+
+def enlarged(archive: Archive, capacity: int) -> Archive:
+    """A copy with more room, in which every member keeps its slot."""
+    larger = empty_archive(capacity, archive.objectives.shape[1], archive.tolerance)
+    for new, old in zip(larger[:-1], archive[:-1], strict=True):
+        new[: len(old)] = old
+    return larger
+
+
+def occupied(archive: Archive) -> Integers:
+    return archive.slots[: archive.size[0]]
+
+
+@inlined
+def is_full(archive: Archive) -> bool:
+    return archive.size[0] == len(archive.slots)
+
+
+@inlined
+def random_member(archive: Archive, rng: np.random.Generator) -> int:
+    return archive.slots[uniform_below(archive.size[0], rng)]
+
+
+@kernel
+def offer(archive: Archive, child: Floats, group: float) -> int:
+    """Insert `child` unless a member dominates it, and drop the members it weakly dominates.
+
+    Returns the child's slot, or REJECTED. The archive must not be full. The slot was free
+    before the call, so what is kept under the parent's slot can still be read afterwards.
+    """
+    size = archive.size[0]
+    for position in range(size):
+        slot = archive.slots[position]
+        rival = archive.objectives[slot]
+        if archive.groups[slot] == group and dominates(rival, child, archive.tolerance):
+            return REJECTED
+
+    new_slot = archive.slots[size]
+    kept = 0
+    for position in range(size + 1):
+        slot = archive.slots[position]
+        if (
+            slot == new_slot
+            or archive.groups[slot] != group
+            or not weakly_dominates(child, archive.objectives[slot], archive.tolerance)
+        ):
+            archive.slots[position], archive.slots[kept] = archive.slots[kept], slot
+            kept += 1
+    archive.size[0] = kept
+    archive.groups[new_slot] = group
+    for objective in range(len(child)):
+        archive.objectives[new_slot, objective] = child[objective]
+    return new_slot

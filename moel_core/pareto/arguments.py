@@ -1,0 +1,18 @@
+"""Checks on the arguments that many public functions share."""
+
+from numbers import Integral
+
+import numpy as np
+
+Seed = int | np.random.Generator | None
+
+
+def checked_count(name: str, value: object, least: int, most: int | None = None) -> int:
+    """`value` as an int, or a ValueError that says what `name` must be."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise ValueError(f"{name} must be an integer, not {value!r}")
+    count = int(value)
+    if count < least or (most is not None and count > most):
+        allowed = f"at least {least}" if most is None else f"between {least} and {most}"
+        raise ValueError(f"{name} must be {allowed}, not {count}")
+    return count

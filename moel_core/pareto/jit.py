@@ -1,0 +1,58 @@
+"""How kernels are compiled, cached and dispatched."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numba.extending import overload
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counts, which would otherwise
+# cost more than a whole iteration each time a tuple of arrays is passed on.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def _digest_of_sources() -> str:
+    package = Path(__file__).parents[1]
+    sources = sorted(path for path in package.rglob("*.py") if path.parent.name != "companion")
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
+_DIGEST = _digest_of_sources()
+
+
+def kernel(function: Function, **options: Any) -> Function:
+    """Compile `function` at its first call, and keep the machine code on disk.
+
+    Numba checks only the kernel's own file before it reuses that code, and misses a change to
+    a callee elsewhere. It names cache files after `__qualname__`, so a digest of all the
+    library's sources in that name makes a stale hit impossible.
+    """
+    function.__qualname__ += f"_{_DIGEST}"
+    return cast(Function, njit(cache=True, **(_OPTIONS | options))(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is called so often that the call itself would show."""
+    return kernel(function, forceinline=True)
+
+
+def dispatched(function: Function) -> Function:
+    """Let kernels call `function(self, ...)`: it runs the method of that name of a NamedTuple.
+
+    The method is chosen and inlined at compile time. Unlike passing a jitted function to a
+    kernel, this keeps the kernel cacheable.
+    """
+
+    def method_of(self: Any, *_: Any) -> Any:
+        return getattr(self.instance_class, function.__name__)
+
+    overload(function, strict=False, jit_options=_OPTIONS | {"forceinline": True})(method_of)
+    return function

@@ -1,0 +1,1 @@
+"""Subset selection: objectives, POSS, greedy and exact search, and the regression baselines."""

@@ -1,0 +1,125 @@
+"""Maximum coverage: choose the sets whose union weighs the most."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from ..pareto.jit import Floats, Integers
+from .members import Members, items_of
+from .objective import Objective
+
+_RELATIVE_TOLERANCE = 1e-13
+
+
+class Coverage(Objective):
+    """The total weight of the elements that the chosen sets cover: monotone and submodular.
+
+    Parameters
+    ----------
+    sets
+        One collection of hashable elements per item. Or an array or sparse matrix of zeros and
+        ones, with a row per item and a column per element.
+    weights
+        `weights[element]` is that element's weight, finite and not negative. By default, 1.
+
+    Examples
+    --------
+    >>> from moel_core import Coverage
+    >>> Coverage([{"a", "b"}, {"b", "c"}], weights={"a": 1, "b": 2, "c": 4}).value([0, 1])
+    7.0
+    """
+
+    def __init__(
+        self,
+        sets: Iterable[Iterable[Hashable]] | Any,
+        weights: Mapping[Any, float] | ArrayLike | None = None,
+    ) -> None:
+        is_matrix = getattr(sets, "ndim", None) == 2
+        self._starts, self._elements, names = _from_matrix(sets) if is_matrix else _from_sets(sets)
+        self.n_items = len(self._starts) - 1
+        if self.n_items == 0:
+            raise ValueError("there are no sets to choose from")
+        self._weights = np.ones(len(names)) if weights is None else _weights_of(names, weights)
+        self.tolerance = _RELATIVE_TOLERANCE * float(self._weights.sum())
+
+    def _value(self, items: Integers) -> float:
+        covered = np.zeros(len(self._weights), np.bool_)
+        for item in items:
+            covered[self._elements[self._starts[item] : self._starts[item + 1]]] = True
+        return float(self._weights[covered].sum())
+
+    def _start(self, n_slots: int, max_size: int) -> "_CoverageState":
+        counts = np.zeros((n_slots, len(self._weights)), np.int16)
+        return _CoverageState(
+            self._starts, self._elements, self._weights, counts, np.zeros(n_slots)
+        )
+
+
+class _CoverageState(NamedTuple):
+    starts: Integers  # set i is elements[starts[i]:starts[i + 1]]
+    elements: Integers
+    weights: Floats
+    counts: NDArray[np.int16]  # [slot, element]: how many of the member's sets cover it
+    values: Floats
+
+    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
+        counts, change = self.counts[parent], 0.0
+        for flip in flips:
+            step = -1 if members.holds[parent, flip] else 1
+            for element in self.elements[self.starts[flip] : self.starts[flip + 1]]:
+                before = counts[element]
+                counts[element] = before + step
+                change += self.weights[element] * (int(before == 0) - int(before + step == 0))
+        for flip in flips:
+            step = -1 if members.holds[parent, flip] else 1
+            for element in self.elements[self.starts[flip] : self.starts[flip + 1]]:
+                counts[element] -= step
+        return self.values[parent] + change
+
+    def commit(self, members: Members, slot: int) -> None:
+        counts, value = self.counts[slot], 0.0
+        for element in range(len(counts)):
+            counts[element] = 0
+        for item in items_of(members, slot):
+            for element in self.elements[self.starts[item] : self.starts[item + 1]]:
+                value += self.weights[element] * (counts[element] == 0)
+                counts[element] += 1
+        self.values[slot] = value
+
+
+def _from_matrix(incidence: Any) -> tuple[Integers, Integers, list[Hashable]]:
+    matrix = sparse.csr_array(incidence, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    if (matrix.data != 1).any():
+        raise ValueError(
+            "a matrix of sets must hold only zeros and ones; to list elements, pass a list of sets"
+        )
+    names: list[Hashable] = list(range(matrix.shape[1]))
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), names
+
+
+def _from_sets(sets: Iterable[Iterable[Hashable]]) -> tuple[Integers, Integers, list[Hashable]]:
+    if isinstance(sets, Mapping):
+        raise TypeError("items are numbered, so sets must be a list: pass list(sets.values())")
+    numbers: dict[Hashable, int] = {}
+    starts, elements = [0], []
+    for members in sets:
+        elements += sorted({numbers.setdefault(name, len(numbers)) for name in members})
+        starts.append(len(elements))
+    return np.array(starts, np.int64), np.array(elements, np.int64), list(numbers)
+
+
+def _weights_of(names: list[Hashable], weights: Any) -> Floats:
+    by_name = dict(weights.items() if hasattr(weights, "items") else enumerate(weights))
+    for name in names:
+        if name not in by_name:
+            raise ValueError(f"weights has no entry for the element {name!r}")
+        if not 0 <= by_name[name] < np.inf:
+            raise ValueError(
+                f"weights must be finite and not negative, but {name!r} has {by_name[name]}"
+            )
+    return np.array([by_name[name] for name in names], np.float64)

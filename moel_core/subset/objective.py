@@ -1,0 +1,92 @@
+"""The one protocol between a search and what it maximises.
+
+A search asks its `Objective` for a `State`, a NamedTuple with room for each member of the
+population. It then calls `evaluate` on every child and `commit` on the few that it accepts, so
+an objective should do its heavy work in `commit`. Both methods are compiled into the search.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Protocol
+
+import numpy as np
+
+from ..pareto.arguments import checked_count
+from ..pareto.jit import Integers, dispatched
+from .members import Members
+
+# A search keeps 2k subsets, and a regression a 2k × 2k factor for each.
+MAX_SUBSET_SIZE = 250
+
+
+class State(Protocol):
+    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
+        """The value of the member in slot `parent` with the distinct items `flips` toggled.
+
+        The child has between 1 and `max_size` items. The parent's state must be left as it was.
+        """
+
+    def commit(self, members: Members, slot: int) -> None:
+        """Prepare to evaluate the children of the subset that is now in `slot`."""
+
+
+@dispatched
+def evaluate(self: State, members: Members, parent: int, flips: Integers) -> float:
+    return self.evaluate(members, parent, flips)
+
+
+@dispatched
+def commit(self: State, members: Members, slot: int) -> None:
+    self.commit(members, slot)
+
+
+class Objective(ABC):
+    """A function to maximise over the subsets of the items 0..n_items-1."""
+
+    n_items: int
+    #: Values no further apart than this are ties, so that rounding decides nothing.
+    tolerance: float = 0.0
+    #: Whether two evaluations of one subset can differ.
+    noisy: bool = False
+
+    def value(self, subset: Iterable[int]) -> float:
+        """The value of `subset`, a collection of distinct indices, computed afresh."""
+        return self._value(checked_subset(subset, self.n_items))
+
+    @abstractmethod
+    def _value(self, items: Integers) -> float:
+        """As `value`, for indices that are known to be valid and ascending."""
+
+    @abstractmethod
+    def _start(self, n_slots: int, max_size: int) -> State:
+        """A new state in which every slot holds the empty set."""
+
+    def _confirmed(self, items: Integers, found: float) -> float:
+        """The value to report for a subset that a search valued at `found`."""
+        return self._value(items)
+
+
+def checked_subset(subset: Iterable[int], n_items: int) -> Integers:
+    items = np.array(list(subset))
+    if items.ndim != 1 or (items.size and items.dtype.kind not in "iu"):
+        raise ValueError(f"a subset is a flat collection of integer indices, not {subset!r}")
+    items.sort()
+    if items.size and not 0 <= items[0] <= items[-1] < n_items:
+        stray = items[0] if items[0] < 0 else items[-1]
+        raise ValueError(f"the subset holds {stray}, but the indices run from 0 to {n_items - 1}")
+    repeated = items[1:][items[1:] == items[:-1]]
+    if repeated.size:
+        raise ValueError(f"the subset holds {repeated[0]} more than once")
+    return items.astype(np.int64)
+
+
+def checked_budget(problem: Objective, k: int) -> int:
+    if not isinstance(problem, Objective):
+        raise TypeError(
+            f"problem must be a SparseRegression, a Coverage or a SetFunction, "
+            f"not {type(problem).__name__}"
+        )
+    k = checked_count("k", k, 1, problem.n_items)
+    if k > MAX_SUBSET_SIZE:
+        raise ValueError(f"k is {k}, above the limit of {MAX_SUBSET_SIZE} items in a subset")
+    return k

@@ -1,0 +1,1 @@
+"""Sparse regression: the R² objective, its exact solver, and the baselines made for it."""

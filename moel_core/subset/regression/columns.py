@@ -1,0 +1,170 @@
+"""Users' tables as standardised columns: centred and of unit length, or zero if constant."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ...pareto.jit import Floats, Integers
+from .correlations import DenseCorrelations, SparseCorrelations
+
+# One BLAS call does at most this many multiplications, so that Ctrl-C is heard.
+_PRODUCTS_PER_BLOCK = 2**32
+_SCATTERED_ENTRIES = 2**24
+_SCATTERED_COLUMNS = 128
+
+
+class DenseColumns:
+    def __init__(self, X: np.ndarray) -> None:
+        self.n_rows, self.n_columns = X.shape
+        self.n_stored = X.size
+        self._vectors = np.empty((self.n_columns, self.n_rows))
+        for block in _blocks(self.n_columns, 2**22 // self.n_rows):
+            self._vectors[block] = X[:, block].T
+            if not np.isfinite(self._vectors[block]).all():
+                column, row = np.argwhere(~np.isfinite(self._vectors[block]))[0]
+                column += block.start
+                raise _not_finite(self._vectors[column, row], row, column)
+            standardise(self._vectors[block])
+
+    def take(self, items: Integers) -> Floats:
+        """The chosen columns, one per row of the result."""
+        return self._vectors[items]
+
+    def dot(self, centred: Floats) -> Floats:
+        """Every column's inner product with a vector whose mean is zero."""
+        return self._vectors @ centred
+
+    def table(self) -> Floats:
+        """The n × n correlation matrix."""
+        first, *others = _blocks(self.n_rows, _PRODUCTS_PER_BLOCK // self.n_columns**2)
+        table = self._vectors[:, first] @ self._vectors[:, first].T
+        for block in others:
+            table += self._vectors[:, block] @ self._vectors[:, block].T
+        return table
+
+    def on_demand(self) -> DenseCorrelations:
+        return DenseCorrelations(self._vectors)
+
+
+class SparseColumns:
+    """Column j is row j of `_vectors` minus the constant `_means[j]`, which keeps it sparse."""
+
+    def __init__(self, X: Any) -> None:
+        self.n_rows, self.n_columns = m, n = X.shape
+        vectors = sparse.csr_array(X.T.astype(np.float64), copy=True)
+        vectors.sum_duplicates()
+        vectors.eliminate_zeros()
+        if not np.isfinite(vectors.data).all():
+            entry = np.argmin(np.isfinite(vectors.data))
+            column = np.searchsorted(vectors.indptr, entry, side="right") - 1
+            raise _not_finite(vectors.data[entry], vectors.indices[entry], column)
+
+        # A mean dwarfs its spread only in a column that is mostly filled. Centring those
+        # outright avoids the cancellation, and at most doubles their size.
+        is_filled = np.diff(vectors.indptr) > m / 2
+        if is_filled.any():
+            filled = sparse.csr_array(standardise(vectors[is_filled].toarray()))
+            order = np.argsort(np.argsort(is_filled, kind="stable"))
+            vectors = sparse.vstack([vectors[~is_filled], filled], format="csr")[order]
+
+        owner = np.repeat(np.arange(n), np.diff(vectors.indptr))
+        vectors.data /= abs(vectors).max(axis=1).toarray()[owner]
+        means = np.bincount(owner, vectors.data, n) / m
+        lengths = np.sqrt(np.bincount(owner, vectors.data**2, n) - m * means**2)
+        lengths[lengths == 0] = 1
+        vectors.data /= lengths[owner]
+        self._vectors, self._means = vectors, means / lengths
+        self.n_stored = vectors.nnz
+
+    def take(self, items: Integers) -> Floats:
+        return self._vectors[items].toarray() - self._means[items, None]
+
+    def dot(self, centred: Floats) -> Floats:
+        return self._vectors @ centred
+
+    def table(self) -> Floats:
+        table = np.outer(self._means, -self.n_rows * self._means)
+        by_row = self._vectors.T.tocsr()
+        for block in _blocks(self.n_columns, 2**26 // max(self.n_stored, 1)):
+            table[block] += (self._vectors[block] @ by_row).toarray()
+        return table
+
+    def on_demand(self) -> SparseCorrelations:
+        n_scattered = max(1, min(_SCATTERED_COLUMNS, _SCATTERED_ENTRIES // self.n_rows))
+        return SparseCorrelations(
+            starts=self._vectors.indptr.astype(np.int64),
+            rows=self._vectors.indices.astype(np.int64),
+            entries=self._vectors.data,
+            offsets=self._means * np.sqrt(self.n_rows),
+            scattered=np.zeros((n_scattered, self.n_rows)),
+            line_of=np.full(self.n_columns, -1, np.int64),
+            column_in=np.full(n_scattered, -1, np.int64),
+            next_line=np.zeros(1, np.int64),
+        )
+
+
+def standardised_data(X: Any, y: ArrayLike) -> tuple[DenseColumns | SparseColumns, Floats]:
+    """Check X and y, and return standardised copies."""
+    X, target = _real("X", X), _real("y", y.toarray() if sparse.issparse(y) else y)  # type: ignore[union-attr]
+    if X.ndim != 2:
+        raise ValueError(f"X must have rows and columns, but its shape is {X.shape}")
+    if target.ndim == 2 and target.shape[1] == 1:
+        target = target[:, 0]
+    if target.ndim != 1:
+        raise ValueError(f"y must be a single column, but its shape is {target.shape}")
+    if len(target) != X.shape[0]:
+        raise ValueError(f"shapes do not match: X has {X.shape[0]} rows, but y has {len(target)}")
+    if X.shape[0] < 2 or X.shape[1] < 1:
+        raise ValueError(f"X needs at least two rows and one column, but its shape is {X.shape}")
+
+    target = target.astype(np.float64)
+    if not np.isfinite(target).all():
+        row = np.argmin(np.isfinite(target))
+        raise ValueError(f"y holds {_name_of(target[row])} in row {row}")
+    if target.min() == target.max():
+        raise ValueError("the target y is constant, so R² is undefined")
+    columns = SparseColumns(X) if sparse.issparse(X) else DenseColumns(X)
+    return columns, standardise(target[None])[0]
+
+
+def standardise(vectors: Floats) -> Floats:
+    """Centre each row and give it unit length, in place. A constant row becomes zero."""
+    # A power of two scales exactly, and keeps the squares below from overflowing or vanishing.
+    _, exponents = np.frexp(np.abs(vectors).max(axis=1, keepdims=True))
+    vectors *= np.ldexp(1.0, np.clip(-exponents, -1000, 1000))
+    # Subtracting an entry first removes a large offset exactly, and zeroes a constant row.
+    vectors -= vectors[:, :1].copy()
+    vectors -= vectors.mean(axis=1, keepdims=True)
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    lengths[lengths == 0] = 1
+    vectors /= lengths[:, None]
+    return vectors
+
+
+def _real(name: str, data: Any) -> Any:
+    if np.ma.is_masked(data):
+        raise ValueError(f"{name} has masked entries; fill or drop them first")
+    try:
+        array = data if sparse.issparse(data) else np.asarray(data)
+        if array.dtype.kind == "O":
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a table of numbers, with none missing: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+    return array
+
+
+def _blocks(length: int, step: int) -> list[slice]:
+    step = max(step, 1)
+    return [slice(start, start + step) for start in range(0, length, step)]
+
+
+def _name_of(value: float) -> str:
+    return "NaN" if np.isnan(value) else "infinity"
+
+
+def _not_finite(value: float, row: Any, column: Any) -> ValueError:
+    return ValueError(f"X holds {_name_of(value)} in row {row}, column {column}")

@@ -1,0 +1,98 @@
+"""What a search returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..pareto.jit import Floats, Integers
+from .objective import Objective
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A subset, as ascending indices, and its value."""
+
+    subset: Integers
+    value: float
+
+    @property
+    def size(self) -> int:
+        return len(self.subset)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Each rise of the best value within the size budget, in order.
+
+    Child number `evaluations[i]` reached `values[i]`. It came from a parent that gained
+    `added[i]` items and lost `removed[i]`.
+    """
+
+    evaluations: Integers
+    values: Floats
+    added: Integers
+    removed: Integers
+
+    def value_at(self, evaluations: ArrayLike) -> Floats:
+        """The best value after so many evaluations; NaN before any subset was found."""
+        rises = np.searchsorted(self.evaluations, np.asarray(evaluations), side="right")
+        return np.concatenate([[np.nan], self.values])[rises]
+
+    def time_to(self, value: float) -> float:
+        """The number of evaluations that it took to reach `value`; infinite if the run did not."""
+        rise = np.searchsorted(self.values, value)
+        return float(self.evaluations[rise]) if rise < len(self.values) else inf
+
+
+@dataclass(frozen=True, eq=False)
+class SubsetResult:
+    """The best subset that a search found, and what it saw on the way.
+
+    Attributes
+    ----------
+    subset
+        At most k ascending indices: fewer when more items add nothing.
+    value
+        The objective at `subset`.
+    front
+        The best subset found of each size up to k, smallest first. A size that does no better
+        than a smaller one is left out, so the last entry is `subset`.
+    evaluations
+        The running time as the papers count it: every subset considered, whether it was
+        computed, looked up or skipped.
+    trace
+        The best value over time, from `poss`; None from the other searches.
+    """
+
+    subset: Integers
+    value: float
+    front: tuple[Solution, ...] = field(repr=False)
+    evaluations: int
+    trace: Trace | None = field(default=None, repr=False)
+
+
+def result_of(
+    problem: Objective,
+    candidates: Iterable[tuple[ArrayLike, float]],
+    evaluations: int,
+    trace: Trace | None = None,
+) -> SubsetResult:
+    """Summarise the subsets that a search kept, each with the value that it found for it."""
+    best: dict[int, Solution] = {}
+    for items, value in candidates:
+        subset = np.sort(np.asarray(items, np.int64))
+        if len(subset) not in best or value > best[len(subset)].value + problem.tolerance:
+            best[len(subset)] = Solution(subset, value)
+
+    front: list[Solution] = []
+    for size in sorted(best.keys() - {0}):
+        subset = best[size].subset
+        value = float(problem._confirmed(subset, best[size].value))
+        if not front or value > front[-1].value + problem.tolerance:
+            subset.flags.writeable = False
+            front.append(Solution(subset, value))
+    chosen = front[-1] if front else Solution(np.zeros(0, np.int64), problem.value([]))
+    return SubsetResult(chosen.subset, chosen.value, tuple(front), int(evaluations), trace)
