@@ -1,0 +1,17 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Subset selection
+    numbered: 1
+    chapters:
+      - file: book/chapters/subset_selection
+      - file: book/chapters/sparse_regression
+  - caption: Reference
+    chapters:
+      - file: book/scoreboard
+      - file: book/reference/library
+      - file: book/reference/commands
+      - file: book/reference/data
+      - file: book/reference/benchmarks
+      - file: book/reference/internals
+      - file: book/reference/bibliography

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .dominance import dominates, weakly_dominates
-from .jit import Floats, Integers, inlined, kernel
-from .mutation import uniform_below
+from .jit import Floats, Indices, Integers, helper, inlined, signed
+from .stream import Stream, uniform_below
 
 REJECTED = -1
 
@@ -18,7 +18,7 @@ REJECTED = -1
 class Archive(NamedTuple):
     objectives: Floats  # [slot, objective]
     groups: Floats  # [slot]: only members of one group are compared
-    slots: Integers  # the members' slots, oldest first, then the free slots
+    slots: Indices  # the members' slots, oldest first, then the free slots
     size: Integers  # one element, so that a kernel can change it
     tolerance: float
 
@@ -27,7 +27,7 @@ def empty_archive(capacity: int, n_objectives: int, tolerance: float = 0.0) -> A
     return Archive(
         np.zeros((capacity, n_objectives)),
         np.zeros(capacity),
-        np.arange(capacity, dtype=np.int64),
+        np.arange(capacity, dtype=np.uint32),
         np.zeros(1, np.int64),
         float(tolerance),
     )
@@ -41,7 +41,7 @@ def enlarged(archive: Archive, capacity: int) -> Archive:
     return larger
 
 
-def occupied(archive: Archive) -> Integers:
+def occupied(archive: Archive) -> Indices:
     return archive.slots[: archive.size[0]]
 
 
@@ -51,11 +51,11 @@ def is_full(archive: Archive) -> bool:
 
 
 @inlined
-def random_member(archive: Archive, rng: np.random.Generator) -> int:
-    return archive.slots[uniform_below(archive.size[0], rng)]
+def random_member(archive: Archive, stream: Stream) -> int:
+    return signed(archive.slots[uniform_below(archive.size[0], stream)])
 
 
-@kernel
+@helper
 def offer(archive: Archive, child: Floats, group: float) -> int:
     """Insert `child` unless a member dominates it, and drop the members it weakly dominates.
 

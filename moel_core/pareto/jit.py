@@ -7,11 +7,13 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+# Numba tests every signed index for being negative, so the hottest ones are stored unsigned.
+Indices = NDArray[np.uint32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counts, which would otherwise
@@ -28,7 +30,7 @@ def _digest_of_sources() -> str:
 _DIGEST = _digest_of_sources()
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
     """Compile `function` at its first call, and keep the machine code on disk.
 
     Numba checks only the kernel's own file before it reuses that code, and misses a change to
@@ -36,12 +38,17 @@ def kernel(function: Function, **options: Any) -> Function:
     library's sources in that name makes a stale hit impossible.
     """
     function.__qualname__ += f"_{_DIGEST}"
-    return cast(Function, njit(cache=True, **(_OPTIONS | options))(function))
+    return cast(Function, njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile `function` into the kernels that call it. From Python, it stays plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that is called so often that the call itself would show."""
-    return kernel(function, forceinline=True)
+    """A helper that is called so often that the call itself would show."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def dispatched(function: Function) -> Function:
@@ -56,3 +63,9 @@ def dispatched(function: Function) -> Function:
 
     overload(function, strict=False, jit_options=_OPTIONS | {"forceinline": True})(method_of)
     return function
+
+
+@inlined
+def signed(index: Any) -> int:
+    """One integer type for all callers, so that a kernel is compiled once."""
+    return np.int64(index)  # type: ignore[return-value]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from ..pareto.jit import Floats, Integers
+from ..pareto.jit import Floats, Indices, Integers
 from .members import Members, items_of
 from .objective import Objective
 
@@ -65,7 +65,7 @@ class _CoverageState(NamedTuple):
     counts: NDArray[np.int16]  # [slot, element]: how many of the member's sets cover it
     values: Floats
 
-    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
+    def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
         counts, change = self.counts[parent], 0.0
         for flip in flips:
             step = -1 if members.holds[parent, flip] else 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..pareto.arguments import Seed
 from ..pareto.chunks import chunk_sizes
-from ..pareto.jit import Floats, Integers, kernel
+from ..pareto.jit import Floats, Indices, kernel
 from .members import Members, empty_members, place_child
 from .objective import Objective, State, checked_budget, commit, evaluate
 from .results import SubsetResult, result_of
@@ -26,7 +26,7 @@ def greedy(problem: Objective, k: int, seed: Seed = None) -> SubsetResult:
     k = checked_budget(problem, k)
     n = problem.n_items
     members, state = empty_members(2, k, n), problem._start(2, k)
-    items, values = np.arange(n, dtype=np.int64), np.zeros(n)
+    items, values = np.arange(n, dtype=np.uint32), np.zeros(n)
     prefixes, evaluations = [], 0
     for size in range(k):
         parent, slot = size % 2, 1 - size % 2
@@ -49,7 +49,7 @@ def first_best(scores: Floats, tolerance: float) -> int:
 
 @kernel
 def _evaluate_additions(
-    state: State, members: Members, parent: int, items: Integers, values: Floats
+    state: State, members: Members, parent: int, items: Indices, values: Floats
 ) -> None:
     for position, item in enumerate(items):
         if members.holds[parent, item]:
@@ -59,6 +59,6 @@ def _evaluate_additions(
 
 
 @kernel
-def _accept(state: State, members: Members, parent: int, flips: Integers, slot: int) -> None:
+def _accept(state: State, members: Members, parent: int, flips: Indices, slot: int) -> None:
     place_child(members, parent, flips, slot)
     commit(state, members, slot)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..pareto.jit import Integers
+from ..pareto.jit import Indices, Integers
 from .members import Members, write_child
 from .objective import Objective
 from .set_function import SetFunction
@@ -25,9 +25,9 @@ def isolating_objective(isolation: Isolation | None, n_items: int) -> Objective 
 
 
 class _LowestIndexState(NamedTuple):
-    child: Integers
+    child: Indices
 
-    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
+    def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
         write_child(members, parent, flips, self.child)
         return float(self.child[0])
 
@@ -40,4 +40,4 @@ class _LowestIndex(Objective):
         return float(items[0])
 
     def _start(self, n_slots: int, max_size: int) -> _LowestIndexState:
-        return _LowestIndexState(np.zeros(max_size, np.int64))
+        return _LowestIndexState(np.zeros(max_size, np.uint32))

@@ -3,35 +3,44 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from ..pareto.jit import Integers, kernel
+from ..pareto.jit import Indices, Integers, helper, inlined
 
 
 class Members(NamedTuple):
-    items: Integers  # [slot, :sizes[slot]], ascending
+    items: Indices  # [slot, :sizes[slot]], ascending
     sizes: Integers
     holds: NDArray[np.bool_]  # [slot, item]
 
 
 def empty_members(n_slots: int, max_size: int, n_items: int) -> Members:
     return Members(
-        np.zeros((n_slots, max_size), np.int64),
+        np.zeros((n_slots, max_size), np.uint32),
         np.zeros(n_slots, np.int64),
         np.zeros((n_slots, n_items), np.bool_),
     )
 
 
-def _items_of(members: Members, slot: int) -> Integers:
+# Pasted into its callers: without reference counts, compiled code cannot return a view.
+@njit(inline="always")
+def items_of(members: Members, slot: int) -> Indices:
     return members.items[slot, : members.sizes[slot]]
 
 
-# Pasted into its callers: without reference counts, a kernel cannot return a view.
-items_of = kernel(_items_of, inline="always")
+@inlined
+def count_held(members: Members, slot: int, flips: Indices) -> int:
+    if len(flips) == 2:  # the usual case, without a loop
+        return int(members.holds[slot, flips[0]]) + int(members.holds[slot, flips[1]])
+    count = 0
+    for flip in flips:
+        count += members.holds[slot, flip]
+    return count
 
 
-@kernel
-def write_child(members: Members, parent: int, flips: Integers, out: Integers) -> int:
+@helper
+def write_child(members: Members, parent: int, flips: Indices, out: Indices) -> int:
     """Write the items of `parent` with `flips` applied into `out`, ascending; return how many."""
     size = 0
     for item in items_of(members, parent):
@@ -52,8 +61,22 @@ def write_child(members: Members, parent: int, flips: Integers, out: Integers) -
     return size
 
 
-@kernel
-def place_child(members: Members, parent: int, flips: Integers, slot: int) -> None:
+@inlined
+def is_child(members: Members, slot: int, parent: int, flips: Indices) -> bool:
+    """Does `slot`, known to be of the right size, hold `parent` with `flips` applied?"""
+    for flip in flips:
+        if members.holds[slot, flip] == members.holds[parent, flip]:
+            return False
+    differences = 0
+    for item in items_of(members, slot):
+        differences += not members.holds[parent, item]
+    for item in items_of(members, parent):
+        differences += not members.holds[slot, item]
+    return differences == len(flips)
+
+
+@helper
+def place_child(members: Members, parent: int, flips: Indices, slot: int) -> None:
     """Store the child in `slot`, which is not the parent's."""
     for item in items_of(members, slot):
         members.holds[slot, item] = False

@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from ..pareto.arguments import checked_count
-from ..pareto.jit import Integers, dispatched
+from ..pareto.jit import Indices, Integers, dispatched
 from .members import Members
 
 # A search keeps 2k subsets, and a regression a 2k × 2k factor for each.
@@ -20,7 +20,7 @@ MAX_SUBSET_SIZE = 250
 
 
 class State(Protocol):
-    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
+    def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
         """The value of the member in slot `parent` with the distinct items `flips` toggled.
 
         The child has between 1 and `max_size` items. The parent's state must be left as it was.
@@ -31,7 +31,7 @@ class State(Protocol):
 
 
 @dispatched
-def evaluate(self: State, members: Members, parent: int, flips: Integers) -> float:
+def evaluate(self: State, members: Members, parent: int, flips: Indices) -> float:
     return self.evaluate(members, parent, flips)
 
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..pareto.archive import (
     REJECTED,
@@ -17,10 +18,11 @@ from ..pareto.archive import (
 )
 from ..pareto.arguments import Seed, checked_count
 from ..pareto.chunks import chunk_sizes
-from ..pareto.jit import Floats, kernel
+from ..pareto.jit import Floats, Indices, helper, kernel
 from ..pareto.mutation import Mutation, bitwise_mutation, mutate
+from ..pareto.stream import Stream, random_stream
 from .isolation import Isolation, isolating_objective
-from .members import Members, empty_members, place_child
+from .members import Members, count_held, empty_members, is_child, place_child
 from .objective import Objective, State, checked_budget, commit, evaluate
 from .results import SubsetResult, Trace, result_of
 
@@ -77,7 +79,6 @@ def poss(
     if target is not None and math.isnan(target):
         raise ValueError("target must be a number or None, not NaN")
     enough = math.inf if target is None else float(target) - problem.tolerance
-    rng = np.random.default_rng(seed)
     isolator = isolating_objective(isolation, problem.n_items)
 
     max_size = min(2 * k - 1, problem.n_items)
@@ -88,10 +89,12 @@ def poss(
     state, groups = _states(problem, isolator, archive, members)
     run = _Run(
         mutation=bitwise_mutation(problem.n_items),
+        stream=random_stream(seed),
         k=k,
         noisy=problem.noisy,
         enough=enough,
         to_beat=np.full(max_size + 1, -np.inf),
+        settled=_unsettled(problem, members),
         child=np.zeros(2),
         rises=np.zeros((_RISES_PER_CALL, 4)),
     )
@@ -99,13 +102,14 @@ def poss(
     done, best, rises = 0, -math.inf, []
     for chunk in chunk_sizes():
         stop = min(done + chunk, iterations)
-        done, best, n_rises = _evolve(state, groups, archive, members, run, rng, done, stop, best)
+        done, best, n_rises = _evolve(state, groups, archive, members, run, done, stop, best)
         rises.append(run.rises[:n_rises].copy())
         if done == iterations or best >= enough:
             break
-        if archive.size[0] == len(archive.slots):
+        if is_full(archive):
             archive, members = _doubled(archive, members)
             state, groups = _states(problem, isolator, archive, members)
+            run = run._replace(settled=_unsettled(problem, members))
 
     times, values, added, removed = np.concatenate(rises).T
     trace = Trace(times.astype(np.int64), values, added.astype(np.int64), removed.astype(np.int64))
@@ -119,10 +123,15 @@ def poss(
 
 class _Run(NamedTuple):
     mutation: Mutation
+    stream: Stream
     k: int
     noisy: bool
     enough: float
     to_beat: Floats  # [size]: any child of that size with a lower value is dominated
+    # [slot, item]: children with at most this many flips, starting at this item, change nothing.
+    # It is 0, since a copy only replaces its parent; 1 once that single flip has been found
+    # dominated, which it then stays; and -1 under noise, where nothing is settled.
+    settled: NDArray[np.int8]
     child: Floats  # its objective vector
     rises: Floats  # rows of the trace
 
@@ -134,7 +143,6 @@ def _evolve(
     archive: Archive,
     members: Members,
     run: _Run,
-    rng: np.random.Generator,
     done: int,
     stop: int,
     best: float,
@@ -145,24 +153,27 @@ def _evolve(
         done += 1
 
         # Select and mutate.
-        parent = random_member(archive, rng)
-        n_flips = mutate(run.mutation, rng)
-        if n_flips == 0 and not run.noisy:
-            continue  # the child would replace its identical parent
-        flips = run.mutation.flips[:n_flips]
-        removed = 0
-        for flip in flips:
-            removed += members.holds[parent, flip]
-        size = members.sizes[parent] + n_flips - 2 * removed
-        if size == 0 or size >= 2 * run.k:
+        parent = random_member(archive, run.stream)
+        n_flips = mutate(run.mutation, run.stream)
+        # Only a single flip needs its own entry; the others share one that stays in the cache.
+        first = run.mutation.flips[0] * (n_flips == 1)
+        if n_flips <= run.settled[parent, first]:
             continue
+        flips = run.mutation.flips[:n_flips]
+        removed = count_held(members, parent, flips)
+        size = members.sizes[parent] + n_flips - 2 * removed
 
-        # Evaluate. Nearly every child ends here.
-        value = evaluate(state, members, parent, flips)
-        if value < run.to_beat[size] - archive.tolerance:
+        # Evaluate.
+        is_cut_off = size == 0 or size >= 2 * run.k
+        value = -np.inf if is_cut_off else evaluate(state, members, parent, flips)
+        if is_cut_off or value < run.to_beat[size] - archive.tolerance:
+            if n_flips == 1 and not run.noisy:
+                run.settled[parent, first] = 1
             continue
 
         # Update the population.
+        if not run.noisy and _is_member(archive, members, parent, flips, size):
+            continue  # it would replace its twin, whose state is worth keeping
         run.child[0], run.child[1] = value, -size
         group = 0.0 if groups is None else evaluate(groups, members, parent, flips)
         slot = offer(archive, run.child, group)
@@ -170,6 +181,8 @@ def _evolve(
             continue
         place_child(members, parent, flips, slot)
         commit(state, members, slot)
+        for item in range(run.mutation.n_bits):
+            run.settled[slot, item] = -1 if run.noisy else 0
         if groups is None:
             _update_values_to_beat(archive, members, run.to_beat)
 
@@ -183,7 +196,15 @@ def _evolve(
     return done, best, n_rises
 
 
-@kernel
+@helper
+def _is_member(archive: Archive, members: Members, parent: int, flips: Indices, size: int) -> bool:
+    for slot in archive.slots[: archive.size[0]]:
+        if members.sizes[slot] == size and is_child(members, slot, parent, flips):
+            return True
+    return False
+
+
+@helper
 def _update_values_to_beat(archive: Archive, members: Members, to_beat: Floats) -> None:
     for size in range(len(to_beat)):
         to_beat[size] = -np.inf
@@ -191,6 +212,10 @@ def _update_values_to_beat(archive: Archive, members: Members, to_beat: Floats) 
         to_beat[members.sizes[slot]] = archive.objectives[slot, 0]
     for size in range(1, len(to_beat)):
         to_beat[size] = max(to_beat[size], to_beat[size - 1])
+
+
+def _unsettled(problem: Objective, members: Members) -> NDArray[np.int8]:
+    return np.full(members.holds.shape, -problem.noisy, np.int8)
 
 
 def _states(

@@ -9,7 +9,7 @@ import numpy as np
 from numba import objmode
 
 from ..pareto.arguments import checked_count
-from ..pareto.jit import Integers, kernel
+from ..pareto.jit import Indices, Integers, kernel
 from .members import Members, write_child
 from .objective import Objective
 
@@ -50,7 +50,7 @@ class SetFunction(Objective):
 
     def _value(self, items: Integers) -> float:
         try:
-            value = float(self.f(items.copy()))
+            value = float(self.f(items.astype(np.int64)))
         except Exception as error:
             error.add_note(f"while evaluating the subset {items.tolist()}")
             raise
@@ -62,7 +62,7 @@ class SetFunction(Objective):
         return found  # it came from f itself, and another call may be costly
 
     def _start(self, n_slots: int, max_size: int) -> "_CallbackState":
-        child = np.zeros(max_size, np.int64)
+        child = np.zeros(max_size, np.uint32)
         _BY_ID[id(self)], _BY_ID[id(child)] = self, child
         return _CallbackState(id(self), id(child), child)
 
@@ -70,9 +70,9 @@ class SetFunction(Objective):
 class _CallbackState(NamedTuple):
     problem_id: int
     child_id: int
-    child: Integers
+    child: Indices
 
-    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
+    def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
         size = write_child(members, parent, flips, self.child)
         return _call_back(self.problem_id, self.child_id, size)
 

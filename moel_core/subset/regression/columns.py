@@ -1,12 +1,13 @@
 """Users' tables as standardised columns: centred and of unit length, or zero if constant."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ...pareto.jit import Floats, Integers
+from ...pareto.jit import Floats, Integers, kernel
 from .correlations import DenseCorrelations, SparseCorrelations
 
 # One BLAS call does at most this many multiplications, so that Ctrl-C is heard.
@@ -65,9 +66,10 @@ class SparseColumns:
         # outright avoids the cancellation, and at most doubles their size.
         is_filled = np.diff(vectors.indptr) > m / 2
         if is_filled.any():
-            filled = sparse.csr_array(standardise(vectors[is_filled].toarray()))
+            filled = vectors[is_filled].toarray()
+            standardise(filled)
             order = np.argsort(np.argsort(is_filled, kind="stable"))
-            vectors = sparse.vstack([vectors[~is_filled], filled], format="csr")[order]
+            vectors = sparse.vstack([vectors[~is_filled], sparse.csr_array(filled)]).tocsr()[order]
 
         owner = np.repeat(np.arange(n), np.diff(vectors.indptr))
         vectors.data /= abs(vectors).max(axis=1).toarray()[owner]
@@ -94,8 +96,8 @@ class SparseColumns:
     def on_demand(self) -> SparseCorrelations:
         n_scattered = max(1, min(_SCATTERED_COLUMNS, _SCATTERED_ENTRIES // self.n_rows))
         return SparseCorrelations(
-            starts=self._vectors.indptr.astype(np.int64),
-            rows=self._vectors.indices.astype(np.int64),
+            starts=self._vectors.indptr.astype(np.uint32),
+            rows=self._vectors.indices.astype(np.uint32),
             entries=self._vectors.data,
             offsets=self._means * np.sqrt(self.n_rows),
             scattered=np.zeros((n_scattered, self.n_rows)),
@@ -126,21 +128,30 @@ def standardised_data(X: Any, y: ArrayLike) -> tuple[DenseColumns | SparseColumn
     if target.min() == target.max():
         raise ValueError("the target y is constant, so R² is undefined")
     columns = SparseColumns(X) if sparse.issparse(X) else DenseColumns(X)
-    return columns, standardise(target[None])[0]
+    standardise(target.reshape(1, -1))
+    return columns, target
 
 
-def standardise(vectors: Floats) -> Floats:
+@kernel
+def standardise(vectors: Floats) -> None:
     """Centre each row and give it unit length, in place. A constant row becomes zero."""
-    # A power of two scales exactly, and keeps the squares below from overflowing or vanishing.
-    _, exponents = np.frexp(np.abs(vectors).max(axis=1, keepdims=True))
-    vectors *= np.ldexp(1.0, np.clip(-exponents, -1000, 1000))
-    # Subtracting an entry first removes a large offset exactly, and zeroes a constant row.
-    vectors -= vectors[:, :1].copy()
-    vectors -= vectors.mean(axis=1, keepdims=True)
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    lengths[lengths == 0] = 1
-    vectors /= lengths[:, None]
-    return vectors
+    for row in range(len(vectors)):
+        vector, largest = vectors[row], 1e-300
+        for entry in vector:
+            largest = max(largest, abs(entry))
+        # A power of two scales exactly, and keeps the squares from overflowing or vanishing.
+        scale = math.ldexp(1.0, -math.frexp(largest)[1])
+        # Subtracting an entry first removes a large offset exactly, and zeroes a constant row.
+        offset, total = vector[0] * scale, 0.0
+        for i in range(len(vector)):
+            vector[i] = vector[i] * scale - offset
+            total += vector[i]
+        mean, squares = total / len(vector), 0.0
+        for entry in vector:
+            squares += (entry - mean) ** 2
+        scale = 1 / math.sqrt(squares) if squares > 0 else 0.0
+        for i in range(len(vector)):
+            vector[i] = (vector[i] - mean) * scale
 
 
 def _real(name: str, data: Any) -> Any:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
-from ...pareto.jit import Floats, Integers, dispatched, kernel
+from ...pareto.jit import Floats, Indices, Integers, dispatched, helper
+from .lanes import LANES, dot
 
 
 class Correlations(Protocol):
@@ -37,15 +38,15 @@ class DenseCorrelations(NamedTuple):
     vectors: Floats
 
     def correlation(self, i: int, j: int) -> float:
-        return _long_dot(self.vectors[i], self.vectors[j])
+        return long_dot(self.vectors[i], self.vectors[j])
 
     def hold(self, column: int) -> None:
         pass
 
 
 class SparseCorrelations(NamedTuple):
-    starts: Integers  # column j has entries[starts[j]:starts[j + 1]], in those rows
-    rows: Integers
+    starts: Indices  # column j has entries[starts[j]:starts[j + 1]], in those rows
+    rows: Indices
     entries: Floats
     offsets: Floats  # centring lowers the product of columns i and j by offsets[i] * offsets[j]
     # Chosen columns tend to be long and candidates short. With the former laid out densely,
@@ -86,6 +87,11 @@ class SparseCorrelations(NamedTuple):
         self.line_of[column], self.column_in[line] = line, column
 
 
-@kernel
-def _long_dot(a: Floats, b: Floats) -> float:
-    return a @ b  # type: ignore[return-value]
+@helper
+def long_dot(a: Floats, b: Floats) -> float:
+    """a @ b, of any length."""
+    whole = len(a) & -LANES
+    total = dot(a[:whole], b)
+    for i in range(whole, len(a)):
+        total += a[i] * b[i]
+    return total

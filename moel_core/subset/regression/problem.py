@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...pareto.jit import Floats, Integers
+from ...pareto.jit import Floats, Integers, kernel
 from ..objective import Objective
 from .columns import standardised_data
-from .correlations import TabledCorrelations
+from .correlations import TabledCorrelations, long_dot
 from .state import RegressionState, regression_state
 
 # All correlations are computed at once for this many columns, or if they take no more room
@@ -17,7 +17,7 @@ from .state import RegressionState, regression_state
 _ALWAYS_TABLED = 2500
 # Methods that cannot do without the whole matrix stop here, at 0.5 GB.
 MAX_TABLED = 8000
-# Directions shorter than this, relative to the longest, are rounding error.
+# What is left of a unit column after projection is rounding error if it is this short.
 _RANK_TOLERANCE = 1e-10
 
 
@@ -52,10 +52,7 @@ class SparseRegression(Objective):
 
     def _value(self, items: Integers) -> float:
         # From the rows, not the correlations, whose rounding error collinearity would square.
-        chosen = self._columns.take(items).T
-        coefficients = np.linalg.lstsq(chosen, self._y, rcond=_RANK_TOLERANCE)[0]
-        residual = self._y - chosen @ coefficients
-        return max(0.0, 1.0 - float(residual @ residual)) if coefficients.any() else 0.0
+        return _projected_share(self._columns.take(items), self._y)
 
     def _start(self, n_slots: int, max_size: int) -> RegressionState:
         source = TabledCorrelations(self._table) if self._is_tabled else self._columns.on_demand()
@@ -75,3 +72,25 @@ class SparseRegression(Objective):
         if self._is_tabled:
             return self._table[item]
         return self._columns.dot(self._columns.take(np.array([item]))[0])
+
+
+@kernel
+def _projected_share(vectors: Floats, y: Floats) -> float:
+    """The squared length of y in the span of the rows, which Gram–Schmidt overwrites."""
+    share = 0.0
+    for i in range(len(vectors)):
+        vector = vectors[i]
+        length, before = 1.0, np.inf
+        # A pass that cancels much of a vector leaves it not quite orthogonal: repeat it.
+        while _RANK_TOLERANCE < length < before / 2:
+            for earlier in range(i):
+                basis = vectors[earlier]
+                overlap = long_dot(basis, vector)
+                for row in range(len(vector)):
+                    vector[row] -= overlap * basis[row]
+            length, before = np.sqrt(long_dot(vector, vector)), length
+        scale = 1 / length if length > _RANK_TOLERANCE else 0.0
+        for row in range(len(vector)):
+            vector[row] *= scale
+        share += long_dot(vector, y) ** 2
+    return min(share, 1.0)

@@ -19,9 +19,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...pareto.jit import Floats, Integers, inlined, kernel
+from ...pareto.jit import Floats, Indices, Integers, helper, inlined
 from ..members import Members, items_of, write_child
 from .correlations import Correlations, correlation, hold
+from .lanes import combine, dot, padded
 
 # A column adds nothing when the others leave less than this share of its variance unexplained.
 DEPENDENT = 1e-10
@@ -29,35 +30,46 @@ DEPENDENT = 1e-10
 _FRAGILE = 1e-5
 _MAX_MEMO_ENTRIES = 2**25
 
-# The layout of a line of the memo.
-_KEY, _COVARIANCE, _PIVOT, _VECTOR = range(4)
+# A line of the memo: whose it is, r_j and M_jj.
+_KEY, _COVARIANCE, _PIVOT = range(3)
 
 
 class RegressionState(NamedTuple):
+    """Vectors are padded with zeros to one length, so that loops over them are predictable."""
+
     correlations: Correlations
     target: Floats  # b
-    # One more slot than the search has: the last is for fitting from scratch.
-    inverse: Floats  # [slot]: L⁻¹
+    # There is one more slot than the search has: the last is for fitting from scratch.
+    inverse: Floats  # [slot, i]: column i of L⁻¹
     fitted: Floats  # [slot]: t
     explained: Floats  # [slot]: R²
     fragile: NDArray[np.bool_]
     first_key: Integers  # [slot]: item j's line has the key first_key + j; new for each member
-    memo: Floats  # direct-mapped, so its size is bounded whatever n and k are
+    # Direct-mapped, so that its size is bounded whatever n and k are.
+    memo: Floats
+    vectors: Floats  # [line]: v_j
     # Scratch space.
-    lines: Floats
     swept: Floats
-    order: Integers
+    order: Indices
     work: Floats
 
-    def evaluate(self, members: Members, parent: int, flips: Integers) -> float:
-        if self.fragile[parent]:
+    def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
+        change = np.nan
+        if not self.fragile[parent]:
+            for flip in flips:
+                if self.memo[_line(self, parent, flip), _KEY] != self.first_key[parent] + flip:
+                    _fill(self, members, parent, flip)
+            if len(flips) == 1:
+                line = self.memo[_line(self, parent, flips[0])]
+                is_dependent = abs(line[_PIVOT]) <= DEPENDENT
+                change = 0.0 if is_dependent else line[_COVARIANCE] ** 2 / line[_PIVOT]
+            elif len(flips) == 2:
+                change = _pair_change(self, parent, flips[0], flips[1])
+            if np.isnan(change):
+                change = _joint_change(self, members, parent, flips)
+        if np.isnan(change):
             size = write_child(members, parent, flips, self.order)
             return _fit(self, self.order[:size], len(self.explained) - 1)
-        if len(flips) == 1:
-            line = self.memo[_recall(self, members, parent, flips[0])]
-            change = line[_COVARIANCE] ** 2 / line[_PIVOT] if _counts(line[_PIVOT]) else 0.0
-        else:
-            change = _joint_change(self, members, parent, flips)
         return min(self.explained[parent] + change, 1.0)
 
     def commit(self, members: Members, slot: int) -> None:
@@ -71,124 +83,125 @@ class RegressionState(NamedTuple):
 def regression_state(
     correlations: Correlations, target: Floats, n_slots: int, max_size: int
 ) -> RegressionState:
-    n_items, width, most_flips = len(target), _VECTOR + max_size, 2 * max_size
-    n_lines = 1 << min(n_slots * n_items - 1, _MAX_MEMO_ENTRIES // width // 2).bit_length()
+    n_items, width, most_flips = len(target), padded(max_size), 2 * max_size
+    n_lines = 1 << min(n_slots * n_items - 1, _MAX_MEMO_ENTRIES // width - 1).bit_length()
     return RegressionState(
         correlations,
         target,
-        inverse=np.zeros((n_slots + 1, max_size, max_size)),
-        fitted=np.zeros((n_slots + 1, max_size)),
+        inverse=np.zeros((n_slots + 1, max_size, width)),
+        fitted=np.zeros((n_slots + 1, width)),
         explained=np.zeros(n_slots + 1),
         fragile=np.zeros(n_slots + 1, np.bool_),
         first_key=1 + n_items * np.arange(n_slots + 1, dtype=np.int64),
-        memo=np.zeros((n_lines, width)),
-        lines=np.zeros((most_flips, width)),
-        swept=np.zeros((most_flips, most_flips)),
-        order=np.zeros(most_flips, np.int64),
-        work=np.zeros((2, max_size)),
+        memo=np.zeros((n_lines, 3)),
+        vectors=np.empty((n_lines, width)),
+        swept=np.zeros((most_flips + 2, most_flips)),
+        order=np.zeros(most_flips, np.uint32),
+        work=np.zeros((2, width)),
     )
 
 
 @inlined
-def _counts(pivot: float) -> bool:
-    """Removals have pivots of -1 or less, and additions that explain anything positive ones."""
-    return abs(pivot) > DEPENDENT and not -0.5 < pivot < 0
-
-
-@inlined
-def _dot(a: Floats, b: Floats, length: int) -> float:
-    total = 0.0
-    for i in range(length):
-        total += a[i] * b[i]
-    return total
-
-
-@inlined
-def _project(state: RegressionState, slot: int, items: Integers, item: int, out: Floats) -> None:
-    """out = L⁻¹C_Sj, for S = `items` and j = `item`."""
-    column = state.work[0]
+def _project(
+    state: RegressionState, inverse: Floats, items: Indices, item: int, out: Floats
+) -> float:
+    """Set out = L⁻¹C_Sj for S = `items` and j = `item`, and return j's unexplained variance."""
     for i in range(len(items)):
-        column[i] = correlation(state.correlations, items[i], item)
-        out[i] = _dot(state.inverse[slot, i], column, i + 1)
+        state.work[0, i] = correlation(state.correlations, items[i], item)
+    combine(state.work[0], inverse, out, len(items))
+    # A constant column is zero, and so passes as a unit one that correlates with nothing.
+    return 1.0 - dot(out, out)
 
 
-@kernel
-def _fit(state: RegressionState, items: Integers, slot: int) -> float:
-    """Build L⁻¹ and t a row at a time. A dependent column gets a row of zeros."""
+@helper
+def _fit(state: RegressionState, items: Indices, slot: int) -> float:
+    """Build L⁻¹ and t a row at a time, and return R². A dependent column gets a row of zeros."""
     inverse, fitted, vector = state.inverse[slot], state.fitted[slot], state.work[1]
-    explained, smallest = 0.0, 1.0
+    combine(vector, inverse, fitted, 0)
+    smallest = 1.0
     for row in range(len(items)):
-        item = items[row]
-        _project(state, slot, items[:row], item, vector)
-        pivot = correlation(state.correlations, item, item) - _dot(vector, vector, row)
+        pivot = _project(state, inverse, items[:row], items[row], vector)
         smallest = min(smallest, pivot)
         scale = 1 / np.sqrt(pivot) if pivot > DEPENDENT else 0.0
-        for column in range(row):
-            total = 0.0
-            for i in range(column, row):
-                total += vector[i] * inverse[i, column]
-            inverse[row, column] = -scale * total
+        for i in range(row):
+            inverse[i, row] = -scale * dot(vector, inverse[i])
+        combine(vector, inverse, inverse[row], 0)
         inverse[row, row] = scale
-        fitted[row] = scale * (state.target[item] - _dot(vector, fitted, row))
-        explained += fitted[row] ** 2
-    state.explained[slot], state.fragile[slot] = explained, smallest < _FRAGILE
-    return min(explained, 1.0)
+        fitted[row] = scale * (state.target[items[row]] - dot(vector, fitted))
+    state.explained[slot], state.fragile[slot] = dot(fitted, fitted), smallest < _FRAGILE
+    return min(state.explained[slot], 1.0)
 
 
 @inlined
-def _recall(state: RegressionState, members: Members, parent: int, item: int) -> int:
-    """The index of the memo's line for (parent, item), which is filled in if need be."""
-    index = (parent * len(state.target) + item) & (len(state.memo) - 1)
-    line = state.memo[index]
-    key = state.first_key[parent] + item
-    if line[_KEY] != key:
-        line[_KEY] = key
-        items, vector = items_of(members, parent), line[_VECTOR:]
-        covariance, variance = 0.0, 0.0
-        if members.holds[parent, item]:
-            position = 0
-            while items[position] != item:
-                position += 1
-            for i in range(len(items)):
-                vector[i] = -state.inverse[parent, i, position]
-        else:
-            _project(state, parent, items, item, vector)
-            covariance, variance = state.target[item], correlation(state.correlations, item, item)
-        line[_COVARIANCE] = covariance - _dot(vector, state.fitted[parent], len(items))
-        line[_PIVOT] = variance - _dot(vector, vector, len(items))
-    return index
+def _line(state: RegressionState, parent: int, item: int) -> np.uint64:
+    return np.uint64((parent * len(state.target) + item) & (len(state.memo) - 1))
+
+
+@helper
+def _fill(state: RegressionState, members: Members, parent: int, item: int) -> None:
+    """Write the memo's line for (parent, item)."""
+    line = _line(state, parent, item)
+    items, inverse, vector = items_of(members, parent), state.inverse[parent], state.vectors[line]
+    if members.holds[parent, item]:
+        position = 0
+        while items[position] != item:
+            position += 1
+        state.work[0, 0] = -1.0
+        combine(state.work[0], inverse[position], vector, 1)
+        covariance, pivot = 0.0, -dot(vector, vector)
+    else:
+        covariance = state.target[item]
+        pivot = max(_project(state, inverse, items, item, vector), 0.0)
+    state.memo[line, _KEY] = state.first_key[parent] + item
+    state.memo[line, _COVARIANCE] = covariance - dot(vector, state.fitted[parent])
+    state.memo[line, _PIVOT] = pivot
 
 
 @inlined
-def _joint_change(state: RegressionState, members: Members, parent: int, flips: Integers) -> float:
-    """r_F' M_FF⁻¹ r_F, by elimination."""
+def _pair_change(state: RegressionState, parent: int, i: int, j: int) -> float:
+    """r_F' M_FF⁻¹ r_F in closed form, or NaN if that needs more care."""
+    a, b = _line(state, parent, i), _line(state, parent, j)
+    r_a, r_b = state.memo[a, _COVARIANCE], state.memo[b, _COVARIANCE]
+    m_aa, m_bb = state.memo[a, _PIVOT], state.memo[b, _PIVOT]
+    both_enter = min(m_aa, m_bb) >= 0
+    m_ab = both_enter * correlation(state.correlations, i, j)
+    m_ab -= dot(state.vectors[a], state.vectors[b])
+    determinant = m_aa * m_bb - m_ab**2
+    if a == b or abs(determinant) < _FRAGILE * max(abs(m_aa), abs(m_bb), 1.0):
+        return np.nan
+    return (r_a**2 * m_bb + r_b**2 * m_aa - 2 * r_a * r_b * m_ab) / determinant
+
+
+@inlined
+def _joint_change(state: RegressionState, members: Members, parent: int, flips: Indices) -> float:
+    """r_F' M_FF⁻¹ r_F by elimination, or NaN if two of the flips share a line of the memo."""
     # Removals go first: an added column may depend on one that is leaving.
-    n_flips, n_removed, size = len(flips), 0, members.sizes[parent]
-    order, lines, swept = state.order, state.lines, state.swept
-    for position in range(n_flips):
+    order, n_removed = state.order, 0
+    for position in range(len(flips)):
         flip = order[position] = flips[position]
         if members.holds[parent, flip]:
             order[position], order[n_removed] = order[n_removed], flip
             n_removed += 1
 
+    swept, covariances, reciprocals = state.swept, state.swept[-2], state.swept[-1]
     change = 0.0
-    for a in range(n_flips):
-        line = state.memo[_recall(state, members, parent, order[a])]
-        covariance, pivot = line[_COVARIANCE], line[_PIVOT]
+    for a in range(len(flips)):
+        line = _line(state, parent, order[a])
+        covariance, pivot = state.memo[line, _COVARIANCE], state.memo[line, _PIVOT]
         for b in range(a):
+            other = _line(state, parent, order[b])
+            if other == line:
+                return np.nan
             entry = correlation(state.correlations, order[b], order[a]) if b >= n_removed else 0.0
-            entry -= _dot(line[_VECTOR:], lines[b, _VECTOR:], size)
+            entry -= dot(state.vectors[line], state.vectors[other])
             # Below the diagonal are the eliminated entries, above it their multipliers.
             for c in range(b):
                 entry -= swept[a, c] * swept[c, b]
-            swept[a, b], swept[b, a] = entry, entry * lines[b, _PIVOT]
-            pivot -= entry * swept[b, a]
-            covariance -= lines[b, _COVARIANCE] * swept[b, a]
+            multiplier = entry * reciprocals[b]
+            swept[a, b], swept[b, a] = entry, multiplier
+            pivot -= entry * multiplier
+            covariance -= covariances[b] * multiplier
         reciprocal = 1 / pivot if a < n_removed or pivot > DEPENDENT else 0.0
+        covariances[a], reciprocals[a] = covariance, reciprocal
         change += covariance**2 * reciprocal
-        if a + 1 < n_flips:
-            # Copied, because the next flip may take over this line of the memo.
-            lines[a, _COVARIANCE], lines[a, _PIVOT] = covariance, reciprocal
-            for i in range(_VECTOR, _VECTOR + size):
-                lines[a, i] = line[i]
     return change

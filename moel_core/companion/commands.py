@@ -1,0 +1,68 @@
+"""What each `moel` command does."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+
+from . import edition
+from .layout import Book, BookError
+from .notebooks import execute, prepare, save
+from .site import render
+
+_BUILD = Path("_build")
+
+
+def run(book: Book, arguments: Namespace) -> None:
+    chapter = book.chapter(arguments.chapter)
+    folder = arguments.out or _BUILD / "runs" / chapter
+    _rerun(book, [chapter], arguments.profile, dict(arguments.parameter), folder)
+    page = folder / "html" / "book" / "chapters" / f"{chapter}.html"
+    print(f"The notebook is {folder.resolve() / chapter}.ipynb\nOpen {page.resolve().as_uri()}")
+
+
+def rerun_book(book: Book, arguments: Namespace) -> None:
+    front_page = _rerun(book, book.chapters(), arguments.profile, {}, _BUILD / arguments.profile)
+    print(f"Open {front_page.resolve().as_uri()}")
+
+
+def html(book: Book, arguments: Namespace) -> None:
+    print(f"Open {render(book, _BUILD / 'html').resolve().as_uri()}")
+
+
+def publish(book: Book, arguments: Namespace) -> None:
+    _each(_chosen(book, arguments), "Publishing", lambda chapter: edition.publish(book, chapter))
+
+
+def verify(book: Book, arguments: Namespace) -> None:
+    chapters = _chosen(book, arguments)
+    for path in [] if arguments.chapters else book.edition.glob("*.ipynb"):
+        if path.stem not in chapters:
+            raise BookError(f"{path} is published, but has no source")
+    for chapter in chapters:  # before any rerun, since these take no time
+        edition.check_published(book, chapter)
+    _each(chapters, "Verifying", lambda chapter: edition.verify(book, chapter))
+
+
+def _chosen(book: Book, arguments: Namespace) -> list[str]:
+    return [book.chapter(name) for name in arguments.chapters] or book.chapters()
+
+
+def _rerun(
+    book: Book, chapters: list[str], profile: str, typed: dict[str, str], folder: Path
+) -> Path:
+    if folder.resolve() == book.edition.resolve():
+        raise BookError(f"{folder} holds the published edition, which only `moel publish` writes")
+    prepared = {chapter: prepare(book, chapter, profile, typed) for chapter in chapters}
+    paths = {chapter: folder / f"{chapter}.ipynb" for chapter in chapters}
+    folder.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
+    _each(chapters, "Running", lambda name: save(execute(prepared[name], name), paths[name]))
+    return render(book, folder / "html", list(paths.values()))
+
+
+def _each(chapters: list[str], doing: str, action: Callable[[str], None]) -> None:
+    for chapter in chapters:
+        print(f"{doing} {chapter}", flush=True)
+        start = perf_counter()
+        action(chapter)
+        print(f"  done in {perf_counter() - start:.0f} s", flush=True)

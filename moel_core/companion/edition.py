@@ -1,0 +1,70 @@
+"""Publishing a chapter, and verifying one that is published."""
+
+import os
+import subprocess
+import sys
+from itertools import zip_longest
+
+import nbformat
+from nbformat import NotebookNode
+
+from .layout import Book, BookError
+from .notebooks import digest, execute, prepare, save, set_kernel_environment, tags
+
+
+def publish(book: Book, chapter: str) -> None:
+    """Run the chapter in the published profile and, only if that succeeds, replace its copy."""
+    if book.is_installed:
+        raise BookError("publish rewrites the book's files, so it must be run in a checkout")
+    notebook = execute(prepare(book, chapter, "published"), chapter)
+    _check_executed(notebook, chapter)
+    save(notebook, book.published(chapter))
+
+
+def verify(book: Book, chapter: str) -> None:
+    """Raise a BookError unless the published chapter is what its source gives today."""
+    check_published(book, chapter)
+    set_kernel_environment()
+    options = ["--nbval", "--nbval-current-env", "--nbval-cell-timeout=7200", "--exitfirst", "-q"]
+    plugins = ["-p", f"{__package__}.tolerances", "-p", "no:cacheprovider"]
+    isolation = ["-c", os.devnull, "--rootdir", str(book.edition)]
+    command = [sys.executable, "-m", "pytest", *options, *plugins, *isolation]
+    if subprocess.run([*command, book.published(chapter)], check=False).returncode:
+        raise BookError(f"a rerun of {chapter} does not give the published outputs")
+
+
+def check_published(book: Book, chapter: str) -> None:
+    """All that nbval would let pass, and that needs no rerun."""
+    remedy = f"run `moel publish {chapter}`"
+    try:
+        published = nbformat.read(book.published(chapter), as_version=4)
+    except (OSError, ValueError) as error:
+        raise BookError(f"{chapter} has no readable published copy ({error}); {remedy}") from None
+
+    expected = prepare(book, chapter, "published")
+    pairs = zip_longest(map(_content, published.cells), map(_content, expected.cells))
+    for number, (ours, theirs) in enumerate(pairs, start=1):
+        if ours != theirs:
+            raise BookError(
+                f"cell {number} of the published {chapter} differs from its source and profile; "
+                f"{remedy}"
+            )
+    _check_executed(published, chapter)
+    if published.metadata.get("moel", {}).get("outputs") != digest(published):
+        raise BookError(f"the outputs of the published {chapter} were edited; {remedy}")
+
+
+def _content(cell: NotebookNode) -> tuple[str, str, list[str]]:
+    return cell.cell_type, cell.source, tags(cell)
+
+
+def _check_executed(notebook: NotebookNode, chapter: str) -> None:
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for number, cell in enumerate(cells, start=1):
+        if cell.execution_count != number:
+            raise BookError(f"code cell {number} of {chapter} was not executed in its turn")
+        for output in cell.outputs:
+            # A warning names paths and versions, so it would fail on any other machine.
+            if output.output_type == "error" or output.get("name") == "stderr":
+                message = output.get("text") or output.get("evalue")
+                raise BookError(f"code cell {number} of {chapter} warns or fails: {message}")

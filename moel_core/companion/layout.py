@@ -1,0 +1,53 @@
+"""Where the book's files are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+_IN_WHEEL = _PACKAGE / "_book"
+
+
+class BookError(Exception):
+    """Something that the person running `moel` has to put right. It needs no traceback."""
+
+
+@dataclass(frozen=True)
+class Book:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Book":
+        """The checkout around the working folder, or else the book that came with the library."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if cls(folder).profiles.exists():
+                return cls(folder)
+        return cls(_IN_WHEEL if _IN_WHEEL.exists() else _PACKAGE.parent)
+
+    @property
+    def is_installed(self) -> bool:
+        return self.root == _IN_WHEEL
+
+    @property
+    def profiles(self) -> Path:
+        return self.root / "notebooks" / "profiles.yml"
+
+    @property
+    def edition(self) -> Path:
+        return self.root / "book" / "chapters"
+
+    def source(self, chapter: str) -> Path:
+        return self.root / "notebooks" / f"{chapter}.py"
+
+    def published(self, chapter: str) -> Path:
+        return self.edition / f"{chapter}.ipynb"
+
+    def chapters(self) -> list[str]:
+        return sorted(path.stem for path in self.profiles.parent.glob("*.py"))
+
+    def chapter(self, typed: str) -> str:
+        """The chapter that a name or a path means."""
+        name = Path(typed).stem.replace("-", "_").lower()
+        if name not in self.chapters():
+            known = ", ".join(self.chapters())
+            raise BookError(f"there is no chapter {typed!r}; choose from {known}")
+        return name

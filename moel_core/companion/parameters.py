@@ -1,0 +1,62 @@
+"""A chapter's parameters: its own defaults, then a profile, then the command line."""
+
+import ast
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+from nbformat import NotebookNode
+
+from .layout import Book, BookError
+
+
+def chosen_parameters(
+    book: Book, chapter: str, source: NotebookNode, profile: str, typed: Mapping[str, str]
+) -> dict[str, Any]:
+    """The values that replace the defaults. Papermill would only warn about a misspelt name."""
+    defaults = _defaults(chapter, source)
+    try:
+        profiles = yaml.safe_load(book.profiles.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise BookError(f"{book.profiles} is not valid YAML: {error}") from None
+    if profile not in (profiles.get(chapter) or {}):
+        raise BookError(f"{book.profiles} has no profile {profile!r} for {chapter}")
+
+    values = dict(profiles[chapter][profile] or {})
+    for name in [*values, *typed]:
+        if name not in defaults:
+            raise BookError(f"{chapter} has no parameter {name!r}; it has {', '.join(defaults)}")
+    values |= {name: _parse(name, text, defaults[name]) for name, text in typed.items()}
+    for name, value in values.items():
+        if not _is_like(value, defaults[name]):
+            raise BookError(f"{name} takes a value like {defaults[name]!r}, not {value!r}")
+    return values
+
+
+def _defaults(chapter: str, source: NotebookNode) -> dict[str, Any]:
+    cells = [cell for cell in source.cells if "parameters" in cell.metadata.get("tags", [])]
+    if len(cells) != 1:
+        raise BookError(f"{chapter} must have exactly one cell tagged 'parameters'")
+    return {
+        ast.unparse(line.targets[0]): ast.literal_eval(line.value)
+        for line in ast.parse(cells[0].source).body
+        if isinstance(line, ast.Assign)
+    }
+
+
+def _parse(name: str, text: str, default: Any) -> Any:
+    if isinstance(default, str):
+        return text
+    is_bare_list = isinstance(default, list) and not text.lstrip().startswith("[")
+    try:
+        if isinstance(default, float):
+            return float(text)  # YAML takes 1e-3 for a word
+        return yaml.safe_load(f"[{text}]" if is_bare_list else text)
+    except (ValueError, yaml.YAMLError):
+        raise BookError(f"{name} takes a value like {default!r}, not {text!r}") from None
+
+
+def _is_like(value: Any, default: Any) -> bool:
+    if isinstance(default, list) and isinstance(value, list):
+        return not default or (bool(value) and all(_is_like(item, default[0]) for item in value))
+    return type(value) is type(default) or (type(default) is float and type(value) is int)

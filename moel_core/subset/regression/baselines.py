@@ -1,0 +1,132 @@
+"""The talk's rivals to POSS on sparse regression. FR is `greedy`, and MCP has its own module.
+
+All work on standardised columns and report the R² of a least-squares fit on their subset.
+`evaluations` counts the candidates that they score. A tie goes to the lowest index.
+"""
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from ...pareto.jit import Floats
+from ..greedy import first_best
+from ..objective import checked_budget
+from ..results import SubsetResult, result_of
+from .problem import SparseRegression
+from .state import DEPENDENT
+
+# Correlations and coefficients this close are ties.
+TIE = 1e-9
+
+
+def omp(problem: SparseRegression, k: int) -> SubsetResult:
+    """Orthogonal matching pursuit: add the column most correlated with the residual, and refit."""
+    return foba(problem, k, nu=0.0)
+
+
+def foba(problem: SparseRegression, k: int, *, nu: float = 0.5) -> SubsetResult:
+    """Forward–backward selection: OMP that can take a column back.
+
+    After each step it drops the least useful column, for as long as that loses less R² than `nu`
+    times the gain of the forward step that led to the present size. It ends with `k` columns.
+    """
+    k = checked_regression(problem, k)
+    if not 0 <= nu < 1:
+        raise ValueError(f"nu must be at least 0 and below 1, not {nu!r}")
+    fit = _Fit(problem)
+    gains, visited, evaluations = {}, [], 0
+    while len(fit.items) < k:
+        scores = np.abs(fit.residual_correlations())
+        evaluations += problem.n_items - len(fit.items)
+        before = fit.value
+        if not fit.add_first_independent(scores):
+            break
+        gains[len(fit.items)] = fit.value - before
+        visited.append((list(fit.items), fit.value))
+        while nu > 0 and len(fit.items) > 1:
+            losses = fit.coefficients**2 / np.diag(fit.inverse)
+            evaluations += len(losses)
+            weakest = first_best(-losses, problem.tolerance)
+            if losses[weakest] >= nu * gains[len(fit.items)] - problem.tolerance:
+                break
+            fit.drop(weakest)
+            visited.append((list(fit.items), fit.value))
+    return result_of(problem, visited, evaluations)
+
+
+def rfe(problem: SparseRegression, k: int) -> SubsetResult:
+    """Recursive feature elimination: fit all columns, drop the smallest coefficient, and repeat.
+
+    Columns that depend on earlier ones are dropped first, since they leave the fit undefined.
+    The front holds the final subset alone.
+    """
+    k = checked_regression(problem, k)
+    items, factor = _independent_columns(problem._table)
+    root = solve_triangular(factor, np.eye(len(items)), lower=True)
+    inverse, coefficients = root.T @ root, root.T @ (root @ problem._target[items])
+
+    # Dropping a column changes the inverse by rank one. Only the row that is needed is updated.
+    n_drops = max(len(items) - k, 0)
+    updates, kept = np.zeros((n_drops, len(items))), np.ones(len(items), np.bool_)
+    for step in range(n_drops):
+        weakest = first_best(np.where(kept, -np.abs(coefficients), -np.inf), TIE)
+        row = inverse[weakest] - updates[:step, weakest] @ updates[:step]
+        coefficients -= row * (coefficients[weakest] / row[weakest])
+        updates[step], kept[weakest] = row / np.sqrt(row[weakest]), False
+    evaluations = sum(range(k + 1, len(items) + 1))
+    return result_of(problem, [(np.array(items, np.int64)[kept], 0.0)], evaluations)
+
+
+def checked_regression(problem: SparseRegression, k: int) -> int:
+    if not isinstance(problem, SparseRegression):
+        raise TypeError(f"problem must be a SparseRegression, not {type(problem).__name__}")
+    return checked_budget(problem, k)
+
+
+class _Fit:
+    """Least squares on a few columns, in terms of their correlations."""
+
+    def __init__(self, problem: SparseRegression) -> None:
+        self._problem = problem
+        self.items: list[int] = []
+        self._rows = np.zeros((0, problem.n_items))
+        self._refit()
+
+    def residual_correlations(self) -> Floats:
+        return self._problem._target - self.coefficients @ self._rows
+
+    def add_first_independent(self, scores: Floats) -> bool:
+        """Add the column of highest score that the fit does not already span, if there is one."""
+        while scores.max() > TIE:
+            item = first_best(scores, TIE)
+            shared = self._rows[:, item]
+            if item not in self.items and 1 - shared @ self.inverse @ shared > DEPENDENT:
+                self.items.append(item)
+                self._rows = np.vstack([self._rows, self._problem._correlations_with(item)])
+                self._refit()
+                return True
+            scores[item] = 0.0
+        return False
+
+    def drop(self, position: int) -> None:
+        del self.items[position]
+        self._rows = np.delete(self._rows, position, axis=0)
+        self._refit()
+
+    def _refit(self) -> None:
+        between, target = self._rows[:, self.items], self._problem._target[self.items]
+        self.inverse, self.coefficients = np.linalg.inv(between), np.linalg.solve(between, target)
+        self.value = float(self.coefficients @ target)
+
+
+def _independent_columns(table: Floats) -> tuple[list[int], Floats]:
+    """The columns that do not depend on earlier ones, and the Cholesky factor of their block."""
+    items: list[int] = []
+    factor = np.zeros_like(table)
+    for item in range(len(table)):
+        rank = len(items)
+        row = table[item, item:] - factor[:rank, item] @ factor[:rank, item:]
+        # Rounding error grows over hundreds of steps, so the threshold is wider than elsewhere.
+        if row[0] > 100 * DEPENDENT:
+            factor[rank, item:] = row / np.sqrt(row[0])
+            items.append(item)
+    return items, factor[: len(items), items].T

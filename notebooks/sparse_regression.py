@@ -1,0 +1,412 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Sparse regression
+#
+# The [last chapter](subset_selection.ipynb) showed that POSS is never promised less than greedy.
+# Does it do better on real data? The talk says yes, against five rivals on twelve data sets. We
+# recompute its table, see how soon the gain arrives, and then ask something that the talk does not:
+# whether the chosen columns also predict better on rows that the search never saw.
+
+# %% tags=["parameters", "hide-cell"]
+seed = 0
+data_sets = ["diabetes", "wine", "wdbc", "digits"]
+k = 8  # the budget B
+splits = 20  # random halves of each data set
+fewer_splits = {}  # exceptions to that, by data set
+opt_columns = 35  # OPT is computed for data sets with at most this many columns
+effort = 1.0  # POSS's iterations, as a multiple of 2eB²n
+
+# %% tags=["hide-cell"]
+from functools import partial
+from math import ceil, e
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from moel_core import SparseRegression, best_subset, foba, greedy, mcp, omp, poss, rfe
+from moel_core.companion import page, talk_figures
+from moel_core.companion.claims import Claim, judge, not_run, report
+from moel_core.companion.datasets import load
+from moel_core.companion.plots import BOUND, COLOURS, panels
+from moel_core.companion.repeats import repeat
+from moel_core.companion.statistics import agree, mean_of, outcome, paired_gain
+from moel_core.subset.regression.problem import MAX_TABLED
+
+ROUNDING = 1e-9  # values this close are equal
+
+# %% [markdown]
+# ## The problem and the methods
+#
+# ````{prf:definition} Sparse regression
+# Given $n$ columns, a target $z$ and a budget $B$, find at most $B$ columns $S$ that maximise
+#
+# $$R^2(S) = 1 - \frac{\mathrm{MSE}(S)}{\mathrm{Var}(z)} = b_S^\top C_S^{-1} b_S.$$
+#
+# Here $\mathrm{MSE}(S)$ is the mean squared error of the least-squares fit on $S$ with an
+# intercept, $C_S$ holds the correlations between those columns, and $b_S$ their correlations with
+# $z$.
+# ````
+#
+# | Method | How it chooses |
+# |---|---|
+# | OPT | The proven optimum, by branch and bound. |
+# | POSS | $2eB^2n$ iterations of the last chapter's algorithm. |
+# | FR | Forward regression, the greedy algorithm: add the column that raises $R^2$ most. |
+# | OMP | Orthogonal matching pursuit: add the column most correlated with the residual, and refit. |
+# | FoBa | OMP with backward steps: drop a column if that loses less than half of the last gain. |
+# | RFE | Recursive feature elimination: fit all columns, drop the smallest coefficient, repeat. |
+# | MCP | Fit under the minimax concave penalty on a grid of settings; keep the best small support. |
+#
+# **The protocol is a reconstruction.** The talk gives only $B = 8$ and POSS's iterations. We draw
+# a random half of the rows, standardise it, treat class labels as numbers, and report $R^2$ *on
+# that same half*, 100 times over. Every method is scored by a least-squares fit on the columns that
+# it chose. The paper's settings for FoBa, RFE and MCP are not known here; ours are in the
+# [library's reference](../reference/library.md). RFE starts from a fit on all columns, which is out
+# of reach on the widest data set, so that cell is blank here as in the talk.
+
+# %%
+BASELINES = {"FR": greedy, "FoBa": foba, "OMP": omp, "RFE": rfe, "MCP": mcp}
+TIMES = np.linspace(0, effort * 2 * e * k, 88)  # where to read POSS's trace, in units of Bn
+
+
+def held_out_r2(X, y, train, test):
+    X = X.toarray() if sparse.issparse(X) else X
+    model = make_pipeline(StandardScaler(), LinearRegression()).fit(X[train], y[train])
+    return model.score(X[test], y[test])
+
+
+def one_split(rng, X, y):
+    train, test = np.split(rng.permutation(len(y)), [len(y) // 2])
+    problem, n = SparseRegression(X[train], y[train]), X.shape[1]
+    results = {"OPT": best_subset(problem, k)} if n <= opt_columns else {}
+    results["POSS"] = poss(problem, k, ceil(effort * 2 * e * k**2 * n), seed=rng)
+    for name, method in BASELINES.items():
+        if name != "RFE" or n <= MAX_TABLED:
+            results[name] = method(problem, k)
+    return (
+        {name: found.value for name, found in results.items()},
+        {name: held_out_r2(X[:, found.subset], y, train, test) for name, found in results.items()},
+        np.nan_to_num(results["POSS"].trace.value_at(np.ceil(TIMES * k * n))),
+    )
+
+
+training, held_out, curves = {}, {}, {}
+for name in data_sets:
+    X, y = load(name)
+    found = repeat(partial(one_split, X=X, y=y), fewer_splits.get(name, splits), seed, name)
+    training[name], held_out[name], curves[name] = map(pd.DataFrame, zip(*found, strict=True))
+
+# %% [markdown]
+# ## The table
+#
+# Every method sees the same halves, so we compare POSS with each by a *paired* t-test. Pairing is
+# what lets a tiny difference be significant: $R^2$ varies far more from one half to the next than
+# between two methods on one half.
+
+# %% tags=["hide-input"]
+METHODS = ["OPT", "POSS", *BASELINES]
+PRINTED = talk_figures.sparse_regression_cells()
+comparable = PRINTED if k == talk_figures.SPARSE_REGRESSION_BUDGET and effort == 1 else {}
+cells = [cell for cell in comparable if cell[1] in training.get(cell[0], [])]
+printed = {cell: talk_figures.sparse_regression_mean(PRINTED[cell]) for cell in cells}
+ours = {(name, method): mean_of(training[name][method]) for name, method in cells}
+apart = [cell for cell in cells if not agree(ours[cell], printed[cell], len(cells))]
+
+
+def outcomes_against(method, scores):
+    return {
+        name: outcome(paired_gain(frame.POSS, frame[method]))
+        for name, frame in scores.items()
+        if method in frame
+    }
+
+
+def tally(outcomes):
+    return "/".join(str([*outcomes.values()].count(kind)) for kind in ("win", "tie", "loss"))
+
+
+def marked(scores, name, method):
+    if method not in scores[name]:
+        return "–"
+    values = scores[name][method]
+    text = f"{values.mean():.4f}±{values.std():.4f}".replace("±0.", "±.").removeprefix("0")
+    if method in BASELINES:
+        text += {"win": "•", "tie": "", "loss": "◦"}[outcomes_against(method, scores)[name]]
+    return text
+
+
+def beside_the_talk(name, method):
+    text = marked(training, name, method)
+    if (name, "POSS") not in cells:
+        return text
+    return text, PRINTED.get((name, method), "–") + ("†" if (name, method) in apart else "")
+
+
+outcomes = {method: outcomes_against(method, training) for method in BASELINES}
+in_talk = {method: [name for name, other in PRINTED if other == method] for method in METHODS}
+rows = {name: [beside_the_talk(name, method) for method in METHODS] for name in data_sets}
+rows["win/tie/loss"] = ["", ""] + [
+    (tally(outcomes[method]), f"{len(in_talk[method])}/0/0" if cells else "")
+    for method in BASELINES
+]
+cuts = "".join(f", {fewer_splits[name]} for {name}" for name in data_sets if name in fewer_splits)
+page.table(
+    pd.DataFrame.from_dict(rows, orient="index", columns=METHODS),
+    f"Training R² with {k} columns: mean ± standard deviation over {splits} random halves{cuts}. "
+    "• POSS is significantly better, ◦ worse (paired t-test, 5%). The talk's figure, if it has one, "
+    "is in italics below ours, with † where the two means are further apart than chance allows.",
+)
+page.quote(
+    n_cells=len(cells),
+    n_agree=len(cells) - len(apart),
+    n_wins=sum([*found.values()].count("win") for found in outcomes.values()),
+    n_tests=sum(map(len, outcomes.values())),
+)
+
+# %% [markdown] tags=["published-only"]
+# DISCUSS_TABLE
+
+# %% [markdown]
+# ### How far from the optimum?
+#
+# The talk has OPT for its four narrowest data sets. Branch and bound also reaches 60 columns, where
+# there are over two billion subsets of eight. It shows how much of the room above FR is left.
+
+# %% tags=["hide-input"]
+rows = {}
+for name, frame in training.items():
+    if "OPT" in frame:
+        gaps = {method: paired_gain(frame.OPT, frame[method]) for method in ("POSS", "FR")}
+        rows[name] = {
+            **{f"OPT − {m}": f"{gap.value:.4f} ± {gap.margin():.4f}" for m, gap in gaps.items()},
+            **{f"{m} is optimal": f"{(frame.OPT - frame[m] < ROUNDING).mean():.0%}" for m in gaps},
+        }
+page.table(
+    pd.DataFrame.from_dict(rows, orient="index"),
+    "The mean shortfall in training R², with its 95% interval, and the share of halves on which a "
+    "method finds an optimal subset.",
+)
+
+# %% [markdown]
+# ## Running time
+#
+# The talk counts time in evaluations of $R^2$. FR needs about $Bn$ of them, and POSS is given
+# $2eB^2n$, which is $2eB$ times as many. Trying every subset would take $\binom{n}{B}$, at least
+# $(n/B)^B$. How much of its allowance does POSS need in order to catch up with FR?
+
+# %% tags=["hide-input"]
+figure, _ = panels(len(data_sets), columns=3 if len(data_sets) > 4 else 2, height=2.1)
+catch_up = {}
+for axes, name in zip(figure.axes, data_sets, strict=True):
+    curve, means = curves[name].mean().to_numpy(), training[name].mean()
+    level = TIMES[curve >= means.FR - ROUNDING]
+    catch_up[name] = level[0] / (2 * e * k) if len(level) else np.inf
+    axes.plot(TIMES, curve, color=COLOURS["POSS"], label="POSS")
+    axes.axhline(means.FR, color=COLOURS["FR"], linestyle="--", label="FR (greedy), done at 1")
+    axes.plot(1, means.FR, "o", color=COLOURS["FR"])
+    if "OPT" in means:
+        axes.axhline(means.OPT, color=COLOURS["OPT"], linestyle=":", label="OPT")
+    room = max(means.max() - means.FR, 0.004 * means.FR)
+    axes.set_ylim(means.FR - 2.5 * room, means.FR + 1.3 * room)
+    axes.set_title(f"{name}: level at {catch_up[name]:.0%}" if len(level) else f"{name}: behind")
+figure.supxlabel("evaluations, in units of $Bn$", fontsize=10)
+figure.supylabel("mean training $R^2$", fontsize=10)
+handles = {line.get_label(): line for axes in figure.axes for line in axes.lines}
+figure.legend(
+    handles=[line for label, line in handles.items() if not label.startswith("_")],
+    loc="outside upper center",
+    ncols=3,
+)
+page.figure(
+    figure,
+    caption="POSS's best value over time, averaged over the halves. Each title gives the share of "
+    "the paper's budget at which that mean draws level with FR's. The vertical axes show only the "
+    "top of the climb.",
+    alt="One panel per data set. POSS's curve rises steeply and then flattens, beside horizontal "
+    "lines for forward regression and, where known, the optimum.",
+)
+median_catch_up = np.median([*catch_up.values()])
+page.quote(
+    median_share=f"{median_catch_up:.0%}", median_multiple=f"{median_catch_up * 2 * e * k:.0f}"
+)
+
+# %% [markdown] tags=["published-only"]
+# DISCUSS_TIME
+
+# %% [markdown]
+# ## Does the gain survive on new rows?
+#
+# So far each subset was scored on the rows that chose it. That is the right test of an optimiser,
+# but a user wants predictions. We keep each fitted model and score it on the other half. A search
+# that tries more subsets has more chances to fit noise, so the order of the methods can change.
+
+# %% tags=["hide-input"]
+gains = {
+    title: [paired_gain(scores[name].POSS, scores[name].FR) for name in data_sets]
+    for title, scores in {"on the training half": training, "on the other half": held_out}.items()
+}
+figure, axes = panels(height=1.3 + 0.34 * len(data_sets))
+for (title, found), shift, face in zip(gains.items(), (-0.16, 0.16), ("white", None), strict=True):
+    axes.errorbar(
+        [gain.value for gain in found],
+        np.arange(len(data_sets)) + shift,
+        xerr=[gain.margin() for gain in found],
+        fmt="o" if face else "s",
+        color=COLOURS["POSS"],
+        markerfacecolor=face,
+        label=title,
+    )
+axes.axvline(0, color=BOUND, linewidth=1)
+axes.set_yticks(range(len(data_sets)), data_sets)
+axes.set_xscale("symlog", linthresh=0.001, linscale=0.6)
+axes.xaxis.set_major_formatter("{x:g}")
+axes.invert_yaxis()
+axes.set_xlabel("$R^2$ of POSS minus $R^2$ of FR (logarithmic beyond ±0.001)")
+figure.legend(loc="outside upper center", ncols=2)
+page.figure(
+    figure,
+    caption="POSS's gain over FR: means of paired differences, with 95% intervals. To the right of "
+    "the line, POSS is better.",
+    alt="For each data set, two points with error bars: POSS's gain over forward regression on the "
+    "training half, and on the held-out half.",
+)
+
+# %% tags=["hide-input"]
+rows = {name: [marked(held_out, name, method) for method in METHODS] for name in data_sets}
+rows["win/tie/loss"] = ["", ""] + [tally(outcomes_against(m, held_out)) for m in BASELINES]
+page.table(
+    pd.DataFrame.from_dict(rows, orient="index", columns=METHODS),
+    "Held-out R², marked as in the first table. It is negative where a model does worse than the "
+    "held-out half's own mean.",
+)
+page.quote(
+    training_tally=tally(outcomes["FR"]), held_out_tally=tally(outcomes_against("FR", held_out))
+)
+
+# %% [markdown]
+# Against FR, POSS's win/tie/loss goes from {glue:text}`training_tally` on the training halves to
+# {glue:text}`held_out_tally` on the held-out ones. The halves of one data set overlap, so these
+# tests describe random splits of these tables, not new samples from their sources.
+
+# %% [markdown] tags=["published-only"]
+# DISCUSS_HELD_OUT
+
+# %% [markdown]
+# ## Claims
+#
+# A cell agrees with the talk if the two means are within the margin that their standard errors
+# give, at 5% for the whole table (Bonferroni). A miss counts against the talk only where our
+# protocol is faithful. It is not for FoBa, RFE and MCP, whose settings are ours; for coil2000,
+# where the paper's rows are unknown; or with fewer than 100 halves. A miss there is *inconclusive*.
+
+
+# %% tags=["hide-input"]
+def is_faithful(name, method):
+    has_all_splits = len(training[name]) >= talk_figures.SPARSE_REGRESSION_REPEATS
+    return has_all_splits and name != "coil2000" and method not in ("FoBa", "RFE", "MCP")
+
+
+def column_claim(method):
+    label, says = f"table-{method.lower()}", f"{method} reaches the R² printed in its column."
+    compared = [name for name, other in cells if other == method]
+    if not compared:
+        return not_run(label, says, "This run has none of the talk's cells for it.")
+    misses = [name for name in compared if (name, method) in apart]
+    gaps = [ours[name, method].value - printed[name, method].value for name in compared]
+    listed = "; ".join(
+        f"{name} {ours[name, method].value:.4f} ± {ours[name, method].margin():.4f} against "
+        f"{printed[name, method].value:.4f}"
+        for name in misses
+    )
+    return Claim(
+        label,
+        says,
+        rule="Every cell that was run agrees.",
+        measured=f"{len(compared) - len(misses)} of {len(compared)} cells agree."
+        + (f" Not so: {listed}." if misses else ""),
+        verdict=judge(
+            supported=not misses,
+            contradicted=bool(misses),
+            faithful=any(is_faithful(name, method) for name in misses),
+        ),
+        value=np.mean(gaps),
+        error=np.linalg.norm([ours[name, method].error for name in compared]) / len(compared),
+    )
+
+
+def wins_claim(method):
+    label = f"poss-beats-{method.lower()}"
+    says = f"POSS is significantly better than {method} on every data set."
+    found = {name: outcomes[method][name] for name, other in cells if other == method}
+    if not found:
+        return not_run(label, says, "This run has none of the talk's cells for it.")
+    others = {name: result for name, result in found.items() if result != "win"}
+    losses = [name for name, result in others.items() if result == "loss"]
+    listed = ", ".join(f"a {result} on {name}" for name, result in others.items())
+    return Claim(
+        label,
+        says,
+        rule="A win on every set that was run. A loss contradicts it; a tie settles nothing.",
+        measured=f"Win/tie/loss {tally(found)}" + (f", with {listed}." if others else "."),
+        verdict=judge(
+            supported=not others,
+            contradicted=bool(losses),
+            faithful=any(is_faithful(name, method) for name in losses),
+        ),
+        value=len(found) - len(others),
+    )
+
+
+early = [name for name, share in catch_up.items() if share <= 0.5]
+absent = [name for name in in_talk["POSS"] if name not in data_sets]
+claims = [*map(column_claim, METHODS), *map(wins_claim, BASELINES)]
+claims.append(
+    Claim(
+        "poss-running-time",
+        says="In practice, POSS can need far less time than the theory allows it.",
+        rule="On most data sets, its mean draws level with FR's within half of 2eB²n.",
+        measured=f"It does on {len(early)} of {len(data_sets)}.",
+        verdict=judge(
+            supported=len(early) > len(data_sets) / 2,
+            contradicted=not early,
+            faithful=any(is_faithful(name, "POSS") for name, _ in cells),
+        ),
+        value=len(early),
+    )
+)
+if absent:
+    reason = "These files were not at hand. The full profile downloads and runs them."
+    claims.append(not_run("table-other-rows", f"The rows for {', '.join(absent)}.", reason))
+report(*claims)
+
+# %% [markdown]
+# ## Try this
+#
+# Does the gain over FR grow with the budget?
+#
+# ```bash
+# moel run sparse_regression -p data_sets wdbc,digits -p k 12 -p opt_columns 30
+# ```
+#
+# With ten times the iterations POSS comes closer to OPT. Does it predict any better?
+#
+# ```bash
+# moel run sparse_regression -p effort 10
+# ```
+#
+# Recompute two rows of the talk's table with other random halves. This downloads two small files.
+#
+# ```bash
+# moel run sparse_regression -p data_sets ionosphere,sonar -p splits 100 -p seed 1
+# ```

@@ -1,0 +1,541 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Subset selection
+#
+# Which eight measurements best predict a diagnosis? Which five users spread a message furthest?
+# Each question asks for a few items out of many, and there are far too many subsets to try. The
+# standard answer is to pick greedily, one item at a time. This chapter asks what an evolutionary
+# algorithm, POSS, can promise in comparison, and where its advantage comes from.
+
+# %% tags=["parameters", "hide-cell"]
+seed = 0
+trap_budgets = [2, 3, 4, 6, 8]  # values of B for greedy's worst case
+instances = 3  # random problems of each kind and size, for Theorem 1
+runs = 20  # repeats of POSS behind every mean
+decay_sizes = [8, 12, 16]  # values of n for Theorem 2
+decay_budgets = [2, 3]  # values of B for Theorem 2
+data_set = "wdbc"  # where POSS's moves are counted
+k = 8  # B on that data set
+
+# %% tags=["hide-cell"]
+from functools import partial
+from itertools import count, product
+from math import e, exp, log
+
+import numpy as np
+import pandas as pd
+
+from moel_core import SparseRegression, best_subset, greedy, poss, submodularity_ratio
+from moel_core.companion import page
+from moel_core.companion.claims import Claim, Verdict, judge, not_run, report
+from moel_core.companion.datasets import load
+from moel_core.companion.plots import BOUND, COLOURS, panels
+from moel_core.companion.repeats import repeat
+from moel_core.companion.statistics import exponent, mean_of, outcome, paired_gain
+from moel_core.subset.instances import (
+    exponential_decay,
+    greedy_trap,
+    random_coverage,
+    random_exponential_decay,
+    random_regression,
+    with_correlations,
+)
+from moel_core.subset.poss import default_iterations
+
+ROUNDING = 1e-9  # values this close are equal
+
+# %% [markdown]
+# ## The problem
+#
+# ````{prf:definition} Subset selection
+# Given $n$ items $V$, an objective $f : 2^V \to \mathbb{R}$ and a budget $B$, find
+#
+# $$\mathrm{OPT} = \max_{S \subseteq V} f(S) \quad \text{subject to} \quad |S| \le B.$$
+#
+# The objective is *monotone* if adding an item never lowers it. It is *submodular* if an item adds
+# no more to a set than it would to any subset of that set. We take $f(\emptyset) = 0$.
+# ````
+#
+# Two objectives serve as examples. In **maximum coverage** each item is a set of elements, and
+# $f$ is the weight of their union: it is monotone and submodular. In **sparse regression** each
+# item is a column of a table, and $f$ is $R^2$, the share of a target's variance that a linear fit
+# on those columns explains. It is monotone but not submodular, since two columns can be useful
+# together and useless apart. The library calls the budget `k`.
+#
+# ## Greedy, and its guarantee
+#
+# The greedy algorithm starts from the empty set and, $B$ times, adds the item that raises $f$ most.
+#
+# ````{prf:proposition} Greedy's guarantee
+# If $f$ is monotone and submodular, greedy reaches
+# $\left(1 - (1 - 1/B)^B\right) \mathrm{OPT} \ge (1 - 1/e)\, \mathrm{OPT}$.
+# ````
+#
+# The proof is one observation, repeated. Whatever has been chosen so far, adding all $B$ items of
+# an optimal set would close the gap to OPT. By submodularity, one of them alone closes at least
+# $1/B$ of it. So each step shrinks the gap by a factor of $1 - 1/B$ or better.
+#
+# Can greedy really be that bad? Take a grid whose $B$ columns are items, and together cover
+# everything. Make its rows items too, each a shade heavier than what a column would add once the
+# rows above it are taken. Greedy then takes row after row. We run both algorithms on this trap,
+# and greedy on random coverage problems, where exhaustive search gives OPT.
+
+
+# %%
+def poss_on_trap(rng, budget):
+    return poss(greedy_trap(budget), budget, seed=rng).value
+
+
+def greedy_on_random_coverage(rng):
+    problem = random_coverage(14, rng)
+    return greedy(problem, 4).value / best_subset(problem, 4).value
+
+
+greedy_trapped = [greedy(greedy_trap(budget), budget).value for budget in trap_budgets]
+poss_trapped = [
+    mean_of(repeat(partial(poss_on_trap, budget=budget), runs, seed, f"trap {budget}"))
+    for budget in trap_budgets
+]
+greedy_ratios = repeat(greedy_on_random_coverage, runs, seed, "coverage")
+
+# %% tags=["hide-input"]
+figure, axes = panels()
+budgets = np.linspace(min(trap_budgets), max(trap_budgets), 50)
+axes.axhline(1, color=COLOURS["OPT"], linewidth=1, label="OPT")
+axes.errorbar(
+    trap_budgets,
+    [mean.value for mean in poss_trapped],
+    [mean.margin() for mean in poss_trapped],
+    fmt="s",
+    color=COLOURS["POSS"],
+    label="POSS, mean and 95% interval",
+)
+axes.plot(trap_budgets, greedy_trapped, "o", color=COLOURS["greedy"], label="greedy", zorder=3)
+axes.plot(budgets, 1 - (1 - 1 / budgets) ** budgets, color=BOUND, label="$1-(1-1/B)^B$")
+axes.axhline(1 - 1 / e, color=BOUND, linestyle=":", label="$1-1/e$")
+axes.set(xlabel="budget $B$", ylabel="value, as a share of OPT", xticks=trap_budgets)
+axes.legend(loc="center right")
+page.figure(
+    figure,
+    caption="Greedy and POSS, which is defined below, on the coverage problem built to trap greedy.",
+    alt="Share of the optimum against the budget. Greedy's points lie on its bound, which falls "
+    "towards 0.632. POSS's points lie above them.",
+)
+page.quote(
+    largest_trap=trap_budgets[-1],
+    greedy_trapped=f"{greedy_trapped[-1]:.3f}",
+    worst_random=f"{min(greedy_ratios):.3f}",
+    runs=runs,
+)
+
+# %% [markdown]
+# At $B$ = {glue:text}`largest_trap`, greedy gets {glue:text}`greedy_trapped` of the optimum, and
+# the limit is $1 - 1/e \approx 0.632$. The trap is not typical: on {glue:text}`runs` random
+# problems (14 sets, $B = 4$) its worst share was {glue:text}`worst_random`.
+#
+# ### Without submodularity
+#
+# The proof needed the optimal items to be worth at least as much one at a time as together. The
+# submodularity ratio of Das and Kempe measures how far that fails.
+#
+# ````{prf:definition} Submodularity ratio
+# $$\gamma = \min_{L,\, S} \frac{\sum_{v \in S} \left[f(L \cup \{v\}) - f(L)\right]}
+# {f(L \cup S) - f(L)},$$
+#
+# over disjoint sets with $|L| < B$ and $1 \le |S| \le B$, where the denominator is positive.
+# ````
+#
+# The talk uses $\gamma$ without defining it. Of the forms in use, this one covers every set from
+# which the proof below takes a step. A monotone submodular $f$ has $\gamma = 1$. In general a step
+# closes $\gamma / B$ of the gap, and the guarantee is $1 - e^{-\gamma}$.
+#
+# That can be nearly nothing. Below, columns 0 and 1 are almost equal and the target depends on
+# their difference, so neither looks useful alone.
+
+# %%
+hidden_pair = with_correlations([[1, 0.99, 0], [0.99, 1, 0], [0, 0, 1]], [0.06, -0.06, 0.3])
+print(f"greedy {greedy(hidden_pair, 2).value:.3f}, OPT {best_subset(hidden_pair, 2).value:.3f}")
+print(f"γ = {submodularity_ratio(hidden_pair, 2):.3f}")
+
+# %% [markdown]
+# ## POSS
+#
+# POSS, *Pareto optimisation for subset selection*, turns the constraint into a second objective:
+# it wants $f$ high and $|S|$ low. One subset **weakly dominates** another if it is no worse in
+# both, and **dominates** it if it is also better in one.
+#
+# ````{prf:algorithm} POSS
+# 1. Start with the population $P = \{\emptyset\}$.
+# 2. Repeat $T$ times:
+#    1. Pick a parent from $P$, uniformly.
+#    2. Make a child: flip each item, in or out, with probability $1/n$.
+#    3. Discard the child if it is empty, has $2B$ items or more, or is dominated by a member.
+#    4. Otherwise add it to $P$, and remove every member that it weakly dominates.
+# 3. Return the best member with at most $B$ items.
+# ````
+#
+# The population holds at most one subset of each size. The cut-off at $2B$ is missing from the
+# talk's pseudocode, but the authors' code has it and the bound below needs it. Here is one run, on
+# the data set {glue:text}`data_set`. Its *front* is the best subset that it found of each size.
+
+# %%
+X, y = load(data_set)
+result = poss(SparseRegression(X, y), k, seed=seed)
+for best in result.front:
+    print(f"R² {best.value:.4f} from columns {best.subset.tolist()}")
+
+# %% [markdown]
+# A larger subset need not contain a smaller one, as each of greedy's must.
+#
+# ## Theorem 1: the same guarantee as greedy
+#
+# ````{prf:theorem} Qian, Yu and Zhou
+# For a monotone objective, POSS finds a subset with $|S| \le B$ and
+# $f(S) \ge (1 - e^{-\gamma})\, \mathrm{OPT}$ in an expected number of iterations
+# $E[T] \le 2eB^2n$.
+# ````
+#
+# The idea is that POSS can imitate greedy. Suppose that some member has at most $j$ items and the
+# value that greedy guarantees after $j$ steps. Only a subset that is at least as good can replace
+# it. An iteration picks it with probability at least $1/(2B)$, thanks to the cut-off, and flips
+# just the best item with probability $\frac{1}{n}(1 - \frac{1}{n})^{n-1} \ge \frac{1}{en}$. So the
+# step from $j$ to $j + 1$ takes at most $2eBn$ iterations on average, and there are $B$ steps.
+#
+# To check it we need problems small enough for the exact OPT and $\gamma$. On each, we time how
+# long POSS takes to reach the guarantee. We also let it use $2eB^2n$ iterations, the paper's
+# budget and the library's default, and see how often it ends at the optimum.
+
+# %%
+FAMILIES = {
+    "trap": lambda n, rng: greedy_trap(n // 2),
+    "coverage": random_coverage,
+    "regression": random_regression,
+}
+
+
+def check_theorem_1(rng, family, n, budget):
+    problem = FAMILIES[family](n, rng)
+    opt, gamma = best_subset(problem, budget).value, submodularity_ratio(problem, budget)
+    goal, bound = (1 - exp(-gamma)) * opt, 2 * e * budget**2 * n
+    times = [
+        poss(problem, budget, round(100 * bound), rng, target=goal).trace.time_to(goal - ROUNDING)
+        for _ in range(runs)
+    ]
+    optimal = [poss(problem, budget, seed=rng).value >= opt - ROUNDING for _ in range(runs)]
+    return {"gamma": gamma, "bound": bound, "time": mean_of(times), "optimal": np.mean(optimal)}
+
+
+settings = [("trap", 2 * budget, budget) for budget in (2, 3, 4, 5)]
+for family in ("coverage", "regression"):
+    settings += [(family, 12, 2), (family, 24, 2), (family, 12, 3), (family, 12, 4)]
+checks = {}
+for family, n, budget in settings:
+    check = partial(check_theorem_1, family=family, n=n, budget=budget)
+    checks[family, n, budget] = pd.DataFrame(
+        repeat(check, 1 if family == "trap" else instances, seed, f"{family} {n} {budget}")
+    )
+
+# %% tags=["hide-input"]
+rows = []
+for (family, n, budget), found in checks.items():
+    slowest = max(found.time, key=lambda time: time.value)
+    gammas = dict.fromkeys(f"{gamma:.2f}" for gamma in (found.gamma.min(), found.gamma.max()))
+    rows.append(
+        {
+            "problem": family,
+            "n": n,
+            "B": budget,
+            "γ": " to ".join(gammas),
+            "time to the guarantee": f"{slowest.value:.1f} ± {slowest.margin():.1f}",
+            "2eB²n": f"{found.bound[0]:,.0f}",
+            "share of the bound": f"{slowest.value / found.bound[0]:.1%}",
+            "runs that end at OPT": f"{found.optimal.mean():.0%}",
+        }
+    )
+page.table(
+    pd.DataFrame(rows).set_index("problem"),
+    f"Iterations until POSS meets the guarantee: the mean of {runs} runs with its 95% interval. "
+    f"A random row has {instances} problems, and shows the time on the slowest.",
+)
+every_check = pd.concat(checks.values(), ignore_index=True)
+shares = [check.time.value / check.bound for check in every_check.itertuples()]
+page.quote(data_set=data_set, largest_share=f"{max(shares):.1%}", n_checked=len(shares))
+
+# %% [markdown]
+# Over these {glue:text}`n_checked` problems, the mean time is at most {glue:text}`largest_share` of
+# the bound. The proof waits for one particular item at each step, whereas many items will do. And
+# where $\gamma$ is small, the guarantee asks for very little.
+#
+# Two cautions. The theorem bounds an *expected* time, so a single run of that length may miss the
+# guarantee. And it promises nothing about the optimum, as the last column shows.
+#
+# ## Theorem 2: a class where POSS is exact
+#
+# ````{prf:definition} Exponential Decay
+# A sparse regression problem whose columns lie at points $y_1 \le \dots \le y_n$ of a line, with
+# correlation $a^{|y_i - y_j|}$ between columns $i$ and $j$, for some $0 < a < 1$.
+# ````
+#
+# Each column is then a noisy copy of the one before, as in a time series. Three are enough to
+# mislead greedy: here the middle one is the best alone, but the outer two are the best pair.
+
+# %%
+chain = with_correlations(exponential_decay([0.03, 0.5]), [0.5, 0.515, 0.51])
+for name, found in {"greedy": greedy(chain, 2), "OPT": best_subset(chain, 2)}.items():
+    print(f"{name:6} R² {found.value:.5f} from columns {found.subset.tolist()}")
+
+# %% [markdown]
+# The next theorem needs one more ingredient, which the talk leaves out. An **isolation function**
+# gives each subset a label, and only subsets with the same label compete.
+#
+# ````{prf:theorem} Qian, Yu and Zhou
+# On Exponential Decay, POSS with the isolation function $I(S) = \min S$ finds an optimal subset in
+# $E[T] = O\left(B^2 (n - B)\, n \log n\right)$ iterations.
+# ````
+#
+# In this class, what a new lowest column adds to a subset depends only on the subset's previous
+# lowest column. So the best subset of size $j + 1$ that starts at column $i$ is $i$ plus the best
+# subset of size $j$ that starts at some later column: a dynamic programme. Isolation makes the
+# population that programme's table, with one member for each first column and size, and single
+# flips fill it in.
+#
+# We draw random problems of the class until greedy fails on one, and time POSS to its optimum,
+# with isolation and without. A run is stopped at twenty times $B^2 (n - B)\, n \ln n$.
+
+
+# %%
+def check_theorem_2(rng, n, budget):
+    for drawn in count(1):  # noqa: B007
+        problem = random_exponential_decay(n, rng)
+        opt = best_subset(problem, budget).value
+        if greedy(problem, budget).value < opt - ROUNDING:
+            break
+    scale = budget**2 * (n - budget) * n * log(n)
+    times = {
+        name: poss(
+            problem, budget, round(20 * scale), rng, isolation=isolation, target=opt
+        ).trace.time_to(opt - ROUNDING)
+        for name, isolation in {"isolated": min, "plain": None}.items()
+    }
+    return {"n": n, "B": budget, "scale": scale, "drawn": drawn, **times}
+
+
+if not all(2 <= budget <= n - 2 for n, budget in product(decay_sizes, decay_budgets)):
+    raise ValueError("greedy is rarely or never wrong unless 2 ≤ B ≤ n − 2")
+decay = pd.DataFrame(
+    found
+    for n, budget in product(decay_sizes, decay_budgets)
+    for found in repeat(partial(check_theorem_2, n=n, budget=budget), runs, seed, f"{n} {budget}")
+)
+
+# %% tags=["hide-input"]
+stopped = np.isinf(decay[["isolated", "plain"]]).sum()
+# A stopped run counts at its limit, which makes its mean a lower bound; the caption says how many.
+capped = decay.assign(
+    isolated=np.minimum(decay.isolated, 20 * decay.scale),
+    plain=np.minimum(decay.plain, 20 * decay.scale),
+)
+means = capped.groupby(["B", "n"]).agg(
+    scale=("scale", "first"), isolated=("isolated", mean_of), plain=("plain", mean_of)
+)
+figure, both = panels(2, sharex=True, sharey=True)
+titles = {"isolated": "POSS with isolation", "plain": "POSS without"}
+for axes, (name, title) in zip(both, titles.items(), strict=True):
+    for (budget, group), marker in zip(means.groupby("B"), "os^Dv<>" * 9, strict=False):
+        heights, margins = zip(*[(mean.value, mean.margin()) for mean in group[name]], strict=True)
+        style = {"fmt": marker, "color": COLOURS["POSS"], "markerfacecolor": "white"}
+        axes.errorbar(group.scale, heights, margins, label=f"$B$ = {budget}", **style)
+    ends = [means.scale.min(), means.scale.max()]
+    axes.plot(ends, ends, color=BOUND, label="equal")
+    axes.set(xscale="log", yscale="log", title=title, xlabel=r"$B^2 (n-B)\, n \ln n$")
+both[0].set(ylabel="iterations to the optimum")
+both[0].legend()
+page.figure(
+    figure,
+    caption=f"Time to the optimum on Exponential Decay problems where greedy fails: means of {runs} "
+    f"problems, with 95% intervals. Of {len(decay):,} runs in each panel, {stopped.isolated} were "
+    f"stopped with isolation and {stopped.plain} without. They count at their limit, so a mean "
+    "that includes one is a lower bound.",
+    alt="Two log-log plots of the mean time against the theorem's expression, with and without "
+    "isolation, each with the line where the two are equal.",
+)
+slope = exponent(means.scale, [mean.value for mean in means.isolated])
+failure_rate = len(decay) / decay.drawn.sum()
+page.quote(
+    slope=f"{slope.value:.2f} ± {slope.margin():.2f}",
+    failure_rate=f"{failure_rate:.0%}",
+    plain_first=f"{(decay.plain < decay.isolated).mean():.0%}",
+    plain_stopped=stopped.plain,
+)
+
+# %% [markdown]
+# With isolation, the time grows as the theorem's expression to the power {glue:text}`slope`; the
+# theorem allows at most 1. Greedy was wrong on {glue:text}`failure_rate` of the problems drawn, so
+# the talk's remark that greedy cannot solve this class is about *some* of its problems.
+#
+# Isolation is a device for the proof more than for practice, because it spreads the search over a
+# population about $n$ times as large. Plain POSS arrived first on {glue:text}`plain_first` of the
+# problems. What it lacks is the promise: {glue:text}`plain_stopped` of its runs had to be stopped.
+#
+# ## Which moves make the progress?
+#
+# Greedy has one move: add an item. POSS can also remove one, swap one for another, or change more
+# at once. A run's `trace` records the move behind each rise of its best value within the budget.
+# We sort those rises by move, and by whether they went past what greedy achieves, on random
+# halves of {glue:text}`data_set`.
+
+# %%
+MOVES = {(1, 0): "add", (0, 1): "remove", (1, 1): "swap"}
+
+
+def moves_on_a_half(rng):
+    rows = rng.permutation(len(y))[: len(y) // 2]
+    problem = SparseRegression(X[rows], y[rows])
+    by_greedy, by_poss = greedy(problem, k).value, poss(problem, k, seed=rng)
+    trace = by_poss.trace
+    moves = [MOVES.get(move, "larger") for move in zip(trace.added, trace.removed, strict=True)]
+    rises = pd.DataFrame({"move": moves, "beyond": trace.values > by_greedy + ROUNDING})
+    return by_poss.value, by_greedy, rises
+
+
+poss_values, greedy_values, rises = zip(*repeat(moves_on_a_half, runs, seed, "moves"), strict=True)
+
+# %% tags=["hide-input"]
+kinds = ["add", "remove", "swap", "larger"]
+counts = pd.concat(rises).value_counts(["beyond", "move"]).unstack(fill_value=0)
+counts = counts.reindex(index=[False, True], columns=kinds, fill_value=0)
+figure, both = panels(2, height=2.8, sharey=True)
+for axes, beyond in zip(both, [False, True], strict=True):
+    total = counts.loc[beyond].sum()
+    bars = axes.bar(kinds, 100 * counts.loc[beyond] / max(total, 1), color=COLOURS["POSS"])
+    axes.bar_label(bars, fmt="%.0f%%")
+    title = f"{'beyond' if beyond else 'up to'} greedy's value ({total:,} rises)"
+    axes.set(title=title, xlabel="move", ymargin=0.12)
+both[0].set(ylabel="share of the rises (%)")
+page.figure(
+    figure,
+    caption=f"The moves that raised POSS's best value, pooled over {runs} runs with a budget of {k}. "
+    "A larger move is any other that flips two items or more.",
+    alt="Two bar charts of the share of rises due to adding, removing, swapping and larger moves: "
+    "one for rises up to greedy's value, and one for those beyond it.",
+)
+gain = paired_gain(poss_values, greedy_values)
+n_beyond = counts.loc[True].sum()
+n_other = n_beyond - counts.loc[True, "add"]
+page.quote(
+    gain=f"{gain.value:.4f} ± {gain.margin():.4f}",
+    other_share=f"{n_other / max(n_beyond, 1):.0%}",
+)
+
+# %% [markdown]
+# POSS's final $R^2$ minus greedy's is {glue:text}`gain` on average. Of the rises past greedy's
+# value, {glue:text}`other_share` came from a move that greedy does not have. A removal can raise
+# the best value because the population also holds subsets that are over the budget: POSS can step
+# past $B$ items and come back by dropping a different one. The count credits only the last move,
+# so an addition may build on a smaller subset that a swap improved earlier.
+#
+# ## Claims
+#
+# Each verdict is computed from the runs above by the rule beside it. A simulation supports a
+# theorem at the sizes tried; it does not prove it.
+
+# %% tags=["hide-input"]
+worst = min(*greedy_trapped, *greedy_ratios)
+trap_excess = max(
+    abs(value - (1 - (1 - 1 / budget) ** budget))
+    for value, budget in zip(greedy_trapped, trap_budgets, strict=True)
+)
+limits = np.array([check.time.interval(len(every_check)) for check in every_check.itertuples()])
+closest = every_check.iloc[np.argmax(shares)]
+n_solved = decay.drawn.sum() - len(decay)
+report(
+    Claim(
+        "greedy-guarantee",
+        says="On a monotone submodular objective, greedy reaches 1 − 1/e of the optimum.",
+        rule="No coverage problem may fall below it.",
+        measured=f"The lowest share on {len(trap_budgets) + runs} problems is {worst:.4f}. On the "
+        f"traps, greedy is within {trap_excess:.0e} of 1 − (1 − 1/B)^B.",
+        verdict=judge(supported=worst >= 1 - 1 / e, contradicted=worst < 1 - 1 / e),
+        value=worst,
+    ),
+    not_run(
+        "greedy-guarantee-is-optimal",
+        says="No better guarantee than 1 − 1/e is possible.",
+        reason="It concerns all algorithms that evaluate a monotone submodular objective "
+        "polynomially often, so no experiment can test it.",
+    ),
+    Claim(
+        "poss-theorem-1",
+        says="POSS reaches (1 − e^−γ) OPT within 2eB²n iterations in expectation.",
+        rule="On every problem, the simultaneous 95% interval of the mean time lies below the bound.",
+        measured=f"The closest of {len(shares)} problems takes {closest.time.value:.1f} ± "
+        f"{closest.time.margin():.1f} iterations, against a bound of {closest.bound:,.0f}.",
+        verdict=judge(
+            supported=(limits[:, 1] <= every_check.bound).all(),
+            contradicted=(limits[:, 0] > every_check.bound).any(),
+        ),
+        value=closest.time.value,
+        error=closest.time.error,
+    ),
+    Claim(
+        "poss-theorem-2",
+        says="On Exponential Decay, POSS finds an optimum in O(B²(n − B) n log n) iterations.",
+        rule="With isolation no run is stopped, and the fitted power's 95% interval ends below 1.1. "
+        "Finite sizes cannot contradict an asymptotic bound.",
+        measured=f"{len(decay) - stopped.isolated:,} of {len(decay):,} runs reach the optimum; the "
+        f"power is {slope.value:.2f} ± {slope.margin():.2f}.",
+        verdict=judge(
+            supported=stopped.isolated == 0 and slope.interval()[1] < 1.1, contradicted=False
+        ),
+        value=slope.value,
+        error=slope.error,
+    ),
+    Claim(
+        "greedy-on-exponential-decay",
+        says="On Exponential Decay, greedy cannot find an optimum.",
+        rule="Reproduced if greedy fails on every problem drawn; corrected if only on some.",
+        measured=f"Greedy fails on {len(decay):,} of {decay.drawn.sum():,} random problems. What "
+        "holds is that it has no guarantee of an optimum in this class.",
+        verdict=Verdict.CORRECTED if n_solved else Verdict.REPRODUCED,
+        value=failure_rate,
+    ),
+    Claim(
+        "poss-escapes-local-optima",
+        says="Its backward and multi-item moves may let POSS avoid greedy's local optima.",
+        rule="POSS beats greedy in a paired t-test at 5%, and some rise past greedy's value is not a "
+        "single addition.",
+        measured=f"On {data_set} it gains {gain.value:.4f} ± {gain.margin():.4f} in R²; {n_other} of "
+        f"{n_beyond} such rises come from other moves.",
+        verdict=judge(supported=outcome(gain) == "win" and n_other > 0, contradicted=False),
+        value=gain.value,
+        error=gain.error,
+    ),
+)
+
+# %% [markdown]
+# ## Try this
+#
+# Does POSS still escape the trap when the budget is larger?
+#
+# ```bash
+# moel run subset_selection -p trap_budgets 2,8,16,32
+# ```
+#
+# Do the same moves matter on another data set, with a smaller budget?
+#
+# ```bash
+# moel run subset_selection -p data_set digits -p k 5
+# ```
+#
+# Does Theorem 2's growth hold for longer chains?
+#
+# ```bash
+# moel run subset_selection -p decay_sizes 16,32,64,96
+# ```
