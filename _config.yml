@@ -29,3 +29,5 @@ sphinx:
     html_theme_options:
       navbar_persistent: []
     napoleon_use_ivar: true
+    # The claims' records are for the scoreboard and for `moel verify`, not for display.
+    suppress_warnings: [mystnb.unknown_mime_type]

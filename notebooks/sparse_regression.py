@@ -63,10 +63,10 @@ ROUNDING = 1e-9  # values this close are equal
 # | OPT | The proven optimum, by branch and bound. |
 # | POSS | $2eB^2n$ iterations of the last chapter's algorithm. |
 # | FR | Forward regression, the greedy algorithm: add the column that raises $R^2$ most. |
-# | OMP | Orthogonal matching pursuit: add the column most correlated with the residual, and refit. |
+# | OMP | Orthogonal matching pursuit: add the column most correlated with the residual; refit. |
 # | FoBa | OMP with backward steps: drop a column if that loses less than half of the last gain. |
 # | RFE | Recursive feature elimination: fit all columns, drop the smallest coefficient, repeat. |
-# | MCP | Fit under the minimax concave penalty on a grid of settings; keep the best small support. |
+# | MCP | Fit under the minimax concave penalty on a grid of settings; keep the best support. |
 #
 # **The protocol is a reconstruction.** The talk gives only $B = 8$ and POSS's iterations. We draw
 # a random half of the rows, standardise it, treat class labels as numbers, and report $R^2$ *on
@@ -164,7 +164,7 @@ cuts = "".join(f", {fewer_splits[name]} for {name}" for name in data_sets if nam
 page.table(
     pd.DataFrame.from_dict(rows, orient="index", columns=METHODS),
     f"Training R² with {k} columns: mean ± standard deviation over {splits} random halves{cuts}. "
-    "• POSS is significantly better, ◦ worse (paired t-test, 5%). The talk's figure, if it has one, "
+    "• POSS is significantly better, ◦ worse (paired t-test, 5%). The talk's figure, if any, "
     "is in italics below ours, with † where the two means are further apart than chance allows.",
 )
 page.quote(

@@ -47,7 +47,6 @@ from moel_core.subset.instances import (
     random_regression,
     with_correlations,
 )
-from moel_core.subset.poss import default_iterations
 
 ROUNDING = 1e-9  # values this close are equal
 
@@ -124,7 +123,7 @@ axes.set(xlabel="budget $B$", ylabel="value, as a share of OPT", xticks=trap_bud
 axes.legend(loc="center right")
 page.figure(
     figure,
-    caption="Greedy and POSS, which is defined below, on the coverage problem built to trap greedy.",
+    caption="Greedy and POSS (defined below) on the coverage problem built to trap greedy.",
     alt="Share of the optimum against the budget. Greedy's points lie on its bound, which falls "
     "towards 0.632. POSS's points lie above them.",
 )
@@ -359,8 +358,8 @@ both[0].set(ylabel="iterations to the optimum")
 both[0].legend()
 page.figure(
     figure,
-    caption=f"Time to the optimum on Exponential Decay problems where greedy fails: means of {runs} "
-    f"problems, with 95% intervals. Of {len(decay):,} runs in each panel, {stopped.isolated} were "
+    caption=f"Time to the optimum on Exponential Decay problems where greedy fails: means of "
+    f"{runs} problems, with 95% intervals. Of {len(decay):,} runs in each panel, {stopped.isolated} were "
     f"stopped with isolation and {stopped.plain} without. They count at their limit, so a mean "
     "that includes one is a lower bound.",
     alt="Two log-log plots of the mean time against the theorem's expression, with and without "
@@ -421,7 +420,7 @@ for axes, beyond in zip(both, [False, True], strict=True):
 both[0].set(ylabel="share of the rises (%)")
 page.figure(
     figure,
-    caption=f"The moves that raised POSS's best value, pooled over {runs} runs with a budget of {k}. "
+    caption=f"The moves that raised POSS's best value, over {runs} runs with a budget of {k}. "
     "A larger move is any other that flips two items or more.",
     alt="Two bar charts of the share of rises due to adding, removing, swapping and larger moves: "
     "one for rises up to greedy's value, and one for those beyond it.",
@@ -474,7 +473,7 @@ report(
     Claim(
         "poss-theorem-1",
         says="POSS reaches (1 − e^−γ) OPT within 2eB²n iterations in expectation.",
-        rule="On every problem, the simultaneous 95% interval of the mean time lies below the bound.",
+        rule="On every problem, the mean time's simultaneous 95% interval lies below the bound.",
         measured=f"The closest of {len(shares)} problems takes {closest.time.value:.1f} ± "
         f"{closest.time.margin():.1f} iterations, against a bound of {closest.bound:,.0f}.",
         verdict=judge(
@@ -487,7 +486,7 @@ report(
     Claim(
         "poss-theorem-2",
         says="On Exponential Decay, POSS finds an optimum in O(B²(n − B) n log n) iterations.",
-        rule="With isolation no run is stopped, and the fitted power's 95% interval ends below 1.1. "
+        rule="With isolation no run is stopped, and the power's 95% interval ends below 1.1. "
         "Finite sizes cannot contradict an asymptotic bound.",
         measured=f"{len(decay) - stopped.isolated:,} of {len(decay):,} runs reach the optimum; the "
         f"power is {slope.value:.2f} ± {slope.margin():.2f}.",
@@ -509,10 +508,10 @@ report(
     Claim(
         "poss-escapes-local-optima",
         says="Its backward and multi-item moves may let POSS avoid greedy's local optima.",
-        rule="POSS beats greedy in a paired t-test at 5%, and some rise past greedy's value is not a "
-        "single addition.",
-        measured=f"On {data_set} it gains {gain.value:.4f} ± {gain.margin():.4f} in R²; {n_other} of "
-        f"{n_beyond} such rises come from other moves.",
+        rule="POSS beats greedy in a paired t-test at 5%, and some rise past greedy's value is "
+        "not a single addition.",
+        measured=f"On {data_set} it gains {gain.value:.4f} ± {gain.margin():.4f} in R²; "
+        f"{n_other} of {n_beyond} such rises come from other moves.",
         verdict=judge(supported=outcome(gain) == "win" and n_other > 0, contradicted=False),
         value=gain.value,
         error=gain.error,

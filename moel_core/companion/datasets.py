@@ -1,6 +1,7 @@
 """The papers' data sets, downloaded once and checked against their hashes."""
 
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -9,13 +10,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pooch
 import yaml
 from scipy import sparse
 from scipy.io import arff, loadmat
 from sklearn import datasets as bundled
 
 from ..pareto.jit import Floats
+
+# In a notebook, importing pooch warns that widgets are missing, for a progress bar not used here.
+with warnings.catch_warnings(action="ignore"):
+    import pooch
 
 Table = tuple[Any, Floats]
 

@@ -16,6 +16,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbval.plugin import coalesce_streams
 from papermill.parameterize import parameterize_notebook
+from traitlets.config import Config
 
 from .datasets import data_folder
 from .layout import Book, BookError
@@ -25,6 +26,7 @@ _METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+_KERNEL = Config(KernelManager={"transport_encryption": "auto"})
 _NOTICE = (
     "> **This is not the published edition.** It is a rerun with the `{profile}` profile{changed}. "
     "Passages that discuss the published results are left out."
@@ -63,7 +65,7 @@ def execute(notebook: NotebookNode, chapter: str) -> NotebookNode:
         nbformat.write(notebook, path)
         try:
             executed = papermill.execute_notebook(
-                path, None, kernel_name="python3", progress_bar=sys.stderr.isatty()
+                path, None, kernel_name="python3", progress_bar=sys.stderr.isatty(), config=_KERNEL
             )
         except papermill.PapermillExecutionError as error:
             cause = f"in code cell {error.exec_count}. {error.ename}: {error.evalue}"

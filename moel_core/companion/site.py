@@ -15,7 +15,7 @@ _BANNER = "This is not the published edition. Rerun on this machine: {chapters}.
 
 
 def render(book: Book, destination: Path, reruns: Sequence[Path] = ()) -> Path:
-    """Build the published edition, with `reruns` in place of their chapters; return its front page."""
+    """Build the edition, with `reruns` in place of their chapters, and return its front page."""
     config = yaml.safe_load((book.root / "_config.yml").read_bytes())
     if reruns:
         chapters = ", ".join(path.stem.replace("_", " ") for path in reruns)

@@ -36,8 +36,9 @@ def empty_archive(capacity: int, n_objectives: int, tolerance: float = 0.0) -> A
 def enlarged(archive: Archive, capacity: int) -> Archive:
     """A copy with more room, in which every member keeps its slot."""
     larger = empty_archive(capacity, archive.objectives.shape[1], archive.tolerance)
-    for new, old in zip(larger[:-1], archive[:-1], strict=True):
-        new[: len(old)] = old
+    for field in ("objectives", "groups", "slots", "size"):
+        old = getattr(archive, field)
+        getattr(larger, field)[: len(old)] = old
     return larger
 
 

@@ -15,7 +15,7 @@ Stream = NDArray[np.uint64]
 
 def random_stream(seed: Seed) -> Stream:
     """A new stream. A `Generator` given as the seed is advanced, as by any other draw."""
-    return np.random.default_rng(seed).bit_generator.random_raw(4)  # type: ignore[return-value]
+    return np.random.default_rng(seed).bit_generator.random_raw(4)
 
 
 @inlined

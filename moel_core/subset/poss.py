@@ -235,5 +235,5 @@ def _commit(state: State, members: Members, slot: int) -> None:
 
 def _doubled(archive: Archive, members: Members) -> tuple[Archive, Members]:
     """Only an isolation function lets the population outgrow one member per size."""
-    more_members = Members(*(np.concatenate([part, np.zeros_like(part)]) for part in members))
+    more_members = Members._make(np.concatenate([part, np.zeros_like(part)]) for part in members)
     return enlarged(archive, 2 * len(archive.slots)), more_members

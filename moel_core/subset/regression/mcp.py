@@ -25,7 +25,8 @@ def mcp(problem: SparseRegression, k: int) -> SubsetResult:
     columns are in. `evaluations` counts the fits.
     """
     k = checked_regression(problem, k)
-    supports, evaluations = {}, 0
+    supports: dict[tuple[int, ...], None] = {}  # a set that keeps its order
+    evaluations = 0
     for concavity in CONCAVITIES:
         for _, items, _ in mcp_path(problem, concavity):
             evaluations += 1

@@ -1,0 +1,78 @@
+"""A one-chapter book, published once, of which each test gets a copy to spoil."""
+
+import shutil
+
+import pytest
+
+from moel_core.companion.edition import publish
+from moel_core.companion.layout import Book
+
+SOURCE = """\
+# %% [markdown]
+# # Tiny
+
+# %% tags=["parameters"]
+size = 2
+rate = 0.5
+names = ["a"]
+title = "none"
+
+# %%
+import os
+import time
+import warnings
+from pathlib import Path
+
+from moel_core.companion import page
+from moel_core.companion.claims import Claim, Verdict, report
+from moel_core.companion.plots import panels
+
+mishap = os.environ.get("MISHAP", "")
+if mishap == "raise":
+    raise OSError("the disk is gone")
+if mishap == "warn":
+    warnings.warn("something is off")
+if mishap == "hang":
+    Path("started").write_text(str(os.getpid()))
+    time.sleep(600)
+print("square", size**2)
+
+# %%
+page.quote(cube=size**3)
+
+# %%
+figure, axes = panels()
+axes.plot([0, 1], [0, 1234 * size])
+page.figure(figure, caption="A line.", alt="It rises.")
+
+# %% tags=["nbval-ignore-output"]
+drift = float(os.environ.get("DRIFT", 0))
+says = "It is <b>ten</b>."
+report(Claim("tiny", says, "", str(drift), Verdict.REPRODUCED, 10 + drift, tolerance=0.5))
+
+# %% [markdown] tags=["published-only"]
+# The cube is {glue:text}`cube`.
+"""
+
+
+@pytest.fixture(scope="session")
+def pristine(tmp_path_factory, pytestconfig):
+    book = Book(tmp_path_factory.mktemp("book"))
+    book.profiles.parent.mkdir()
+    book.profiles.write_text("tiny:\n  quick: {}\n  published: {size: 7}\n")
+    book.source("tiny").write_text(SOURCE)
+    publish(book, "tiny")
+
+    shutil.copy(pytestconfig.rootpath / "_config.yml", book.root)
+    shutil.copytree(pytestconfig.rootpath / "book/_static", book.root / "book/_static")
+    (book.root / "book/index.md").write_text("# Front\n\n<!-- scoreboard -->\n")
+    (book.root / "_toc.yml").write_text(
+        "format: jb-book\nroot: book/index\nparts: [{chapters: [{file: book/chapters/tiny}]}]\n"
+    )
+    return book
+
+
+@pytest.fixture
+def book(pristine, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(pristine.root, tmp_path / "copy"))
+    return Book.find()

@@ -1,0 +1,94 @@
+import bz2
+import hashlib
+import socket
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+from moel_core.companion import datasets
+from moel_core.companion.datasets import DataError, File, fetch, load, registry
+
+HASH = hashlib.sha256(b"1,2\n").hexdigest()
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("MOEL_DATA", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Serves the given bytes on loopback, and returns their address."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+
+        def put(name, content):
+            (tmp_path / name).write_bytes(content)
+            return f"http://127.0.0.1:{server.server_port}/{name}"
+
+        yield put
+        server.shutdown()
+
+
+@pytest.mark.parametrize("name", [name for name, s in registry().items() if s.files[0].sha256])
+def test_the_papers_sets_have_their_shapes(real_data, name):
+    X, y = real_data(name)
+    assert list(X.shape) == registry()[name].shape
+    assert y.shape == X.shape[:1]
+    assert len(np.unique(y)) == 2 or name in ("housing", "triazines")
+
+
+def test_a_file_is_downloaded_once_and_silently(cache, serve, capfd):
+    file = File("a.csv", serve("a.csv", b"1,2\n"), HASH)
+    assert fetch(file).read_bytes() == b"1,2\n"
+    serve("a.csv", b"changed")
+    assert fetch(file).read_bytes() == b"1,2\n"
+    assert "Downloading" not in capfd.readouterr().err
+
+
+def test_a_download_with_the_wrong_hash_is_not_kept(cache, serve):
+    with pytest.raises(DataError, match="hash"):
+        fetch(File("a.csv", serve("a.csv", b"tampered"), HASH))
+    assert not list(cache.iterdir())
+
+
+def test_a_cached_file_with_the_wrong_hash_is_reported_and_left_alone(cache, serve):
+    cache.mkdir()
+    (cache / "a.csv").write_text("the reader's own")
+    with pytest.raises(DataError, match="Move it away"):
+        fetch(File("a.csv", serve("a.csv", b"1,2\n"), HASH))
+    assert (cache / "a.csv").read_text() == "the reader's own"
+
+
+def test_without_a_network_the_error_names_file_address_and_folder(cache):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unanswered.getsockname()[1]}/far/away"
+        with pytest.raises(DataError) as caught:
+            fetch(File("a.csv", url, HASH))
+    assert all(part in str(caught.value) for part in ("a.csv", url, str(cache)))
+
+
+@pytest.mark.parametrize(("name", "pack"), [("eunite2001", bytes), ("gisette", bz2.compress)])
+def test_the_sets_that_need_a_network_join_their_two_parts(cache, serve, monkeypatch, name, pack):
+    source, parts = registry()[name], [b"7 1:0.5 3:2 \n-1 2:1 \n", b"1 1:4 \n"]
+    files = [
+        File(file.name, serve(file.name, pack(part)))
+        for file, part in zip(source.files, parts, strict=True)
+    ]
+    monkeypatch.setattr(datasets, "registry", lambda: {name: replace(source, files=files)})
+    X, y = load(name)
+    assert X.tolist() == [[0.5, 0, 2], [0, 1, 0], [4, 0, 0]]
+    assert y.tolist() == [7, -1, 1]
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(ValueError, match=r"'sonnar'.*sonar"):
+        load("sonnar")

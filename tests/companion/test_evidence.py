@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from moel_core.companion.claims import judge
+from moel_core.companion.repeats import repeat
+from moel_core.companion.statistics import Estimate, agree, exponent, mean_of, outcome, paired_gain
+from moel_core.companion.tolerances import disagreements
+
+
+def test_repeats_depend_on_seed_label_and_index_alone():
+    def run(times=6, seed=0, label="a", workers=1):
+        return repeat(lambda rng: rng.random(), times, seed, label, workers)
+
+    assert run() == run(workers=2)
+    assert run(times=3) == run()[:3]
+    assert len({*run(), *run(seed=1), *run(label="b")}) == 18
+
+
+@pytest.mark.parametrize("shift", np.linspace(-1, 1, 21))
+def test_outcomes_are_the_paired_t_tests(shift):
+    theirs, noise = np.random.default_rng(0).standard_normal((2, 20))
+    ours = theirs + noise + shift
+    test = stats.ttest_rel(ours, theirs)
+    expected = "tie" if test.pvalue > 0.05 else "win" if test.statistic > 0 else "loss"
+    assert outcome(paired_gain(ours, theirs)) == expected
+    assert paired_gain(ours, theirs).interval() == pytest.approx(test.confidence_interval())
+
+
+def test_rounding_error_is_never_significant():
+    assert outcome(paired_gain(np.full(100, 0.5 + 1e-14), np.full(100, 0.5))) == "tie"
+
+
+def test_agreement_allows_for_the_number_of_cells():
+    a, b = Estimate(0.0, 0.6, 99), Estimate(2.5, 0.8, 99)
+    assert not agree(a, b, 1)
+    assert agree(a, b, 60)
+
+
+def test_exponents_and_too_few_repeats():
+    assert exponent([1, 2, 4, 8], [3, 12, 48, 192]).value == pytest.approx(2)
+    with pytest.raises(ValueError, match="at least 2 repeats"):
+        mean_of([1.0])
+
+
+@pytest.mark.parametrize(
+    ("supported", "contradicted", "faithful", "verdict"),
+    [
+        (True, False, True, "reproduced"),
+        (True, False, False, "reproduced"),
+        (False, True, True, "differs"),
+        (False, True, False, "inconclusive"),
+        (False, False, True, "inconclusive"),
+    ],
+)
+def test_only_a_faithful_protocol_can_differ(supported, contradicted, faithful, verdict):
+    assert judge(supported=supported, contradicted=contradicted, faithful=faithful) == verdict
+
+
+def records(value, error=0.0, tolerance=0.0, id="a"):
+    return [{"id": id, "value": value, "error": error, "tolerance": tolerance}]
+
+
+@pytest.mark.parametrize(
+    ("published", "fresh", "n_records", "passes"),
+    [
+        (records(1.0), records(1.0), 1, True),
+        (records(1.0), records(1.4, tolerance=0.5), 1, True),
+        (records(1.0), records(1.6, tolerance=0.5), 1, False),
+        (records(1.0, tolerance=9, error=9), records(1.6), 1, False),
+        (records(0.0), records(4.5, error=1), 1, True),
+        (records(0.0), records(5.0, error=1), 1, False),
+        (records(0.0), records(5.0, error=1), 100, True),
+        (records(float("nan")), records(1.0, tolerance=1), 1, False),
+        (records(None), records(1.0, tolerance=1), 1, False),
+        (records(1.0), records(1.0, id="b"), 1, False),
+        ([], [], 0, False),
+    ],
+)
+def test_records_are_compared_under_the_reruns_allowance(published, fresh, n_records, passes):
+    assert (not disagreements(published, fresh, n_records)) == passes

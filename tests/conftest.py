@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from moel_core.companion import datasets
+
+# No deadline: an example may be the one that compiles a kernel.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Loads one of the papers' data sets, but never downloads it."""
+
+    def load(name):
+        folder = datasets.data_folder()
+        for file in datasets.registry()[name].files:
+            if not (folder / file.name).exists():
+                give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+                give_up(f"{file.name} is not in {folder}; set MOEL_DATA")
+        return datasets.load(name)
+
+    return load

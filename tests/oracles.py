@@ -1,0 +1,89 @@
+"""Plain, slow versions of the definitions, against which the kernels are tested."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy import sparse
+
+from moel_core.pareto.mutation import bitwise_mutation, mutate
+from moel_core.pareto.stream import random_stream, uniform_below
+
+
+def r_squared(X, y, subset):
+    """By a singular value decomposition of the rows, after centring in extended precision."""
+    chosen = X.tocsc()[:, list(subset)].toarray() if sparse.issparse(X) else X[:, list(subset)]
+    table = np.column_stack([np.asarray(chosen, np.longdouble), np.asarray(y, np.longdouble)])
+    table = table[:, np.ptp(table, axis=0) > 0]
+    table -= table.mean(axis=0)
+    table /= np.abs(table).max(axis=0)
+    columns, target = table[:, :-1].astype(float), table[:, -1].astype(float)
+    residual = target - columns @ np.linalg.lstsq(columns, target, rcond=1e-11)[0]
+    return 1 - residual @ residual / (target @ target)
+
+
+def best_values(f, n, k):
+    """The best value of each size from 1 to k."""
+    return [max(map(f, combinations(range(n), size))) for size in range(1, k + 1)]
+
+
+def plain_greedy(f, n, k, tolerance=1e-10):
+    chosen = []
+    for _ in range(k):
+        values = {item: f([*chosen, item]) for item in range(n) if item not in chosen}
+        top = max(values.values())
+        chosen.append(min(item for item, value in values.items() if value >= top - tolerance))
+    return chosen
+
+
+def plain_poss(f, n, k, iterations, seed, isolation=lambda subset: 0, tolerance=1e-10):
+    """The pseudocode, on the library's random numbers: every child is evaluated from scratch.
+
+    Returns the final population as {subset: value}, and each rise of the best feasible value.
+    """
+
+    def weakly(a, b):
+        return len(a[0]) <= len(b[0]) and a[1] >= b[1] - tolerance
+
+    stream, mutation = random_stream(seed), bitwise_mutation(n)
+    population, rises = {frozenset(): -np.inf}, []
+    for time in range(1, iterations + 1):
+        with np.errstate(over="ignore"):
+            parent = list(population)[uniform_below(len(population), stream)]
+            count = mutate(mutation, stream)
+        subset = parent ^ frozenset(mutation.flips[:count].tolist())
+        if not 0 < len(subset) < 2 * k:
+            continue
+        child, group = (subset, f(sorted(subset))), isolation(np.array(sorted(subset)))
+        rivals = [
+            member
+            for member in population.items()
+            if member[0] and isolation(np.array(sorted(member[0]))) == group
+        ]
+        if any(weakly(rival, child) and not weakly(child, rival) for rival in rivals):
+            continue
+        for rival in rivals:
+            # A twin keeps its place in the order, which a uniform choice does not care about.
+            if weakly(child, rival) and rival[0] != subset:
+                del population[rival[0]]
+        population[subset] = child[1]
+        if len(subset) <= k and (not rises or child[1] > rises[-1][1] + tolerance):
+            rises.append((time, child[1], len(subset - parent), len(parent - subset)))
+    return population, rises
+
+
+def correlated_data(rows, columns, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows, 3)) @ rng.standard_normal((3, columns))
+    X += rng.standard_normal(X.shape)
+    return X, X @ rng.standard_normal(columns) + 2 * rng.standard_normal(rows)
+
+
+def awkward_data(rows, columns, seed):
+    """Small integers, among them constant, duplicate and collinear columns."""
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-3, 4, (rows, columns)) * (rng.random((rows, columns)) < rng.random(columns))
+    for column in rng.choice(columns, columns // 2):
+        a, b = X[:, rng.choice(columns, 2)].T
+        X[:, column] = [0 * a, 0 * a + 7, a, -2 * a, a - b][rng.integers(5)]
+    y = X @ rng.standard_normal(columns) + rng.standard_normal(rows)
+    return X.astype(float), y

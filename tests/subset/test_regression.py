@@ -1,0 +1,151 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import awkward_data, correlated_data, r_squared
+from scipy import sparse
+from sklearn.linear_model import LinearRegression
+
+from moel_core import SparseRegression, best_subset, foba, greedy, mcp, omp, poss, rfe
+
+SEARCHES = [lambda problem, k: poss(problem, k, seed=0), greedy, best_subset, foba, omp, rfe, mcp]
+X, y = correlated_data(40, 8, 0)
+
+
+def assert_honest(problem, X, y, k):
+    for search in SEARCHES:
+        result = search(problem, k)
+        assert len(set(result.subset)) == len(result.subset) <= k
+        for best in [result, *result.front]:
+            assert best.value == pytest.approx(r_squared(X, y, best.subset), abs=1e-8)
+
+
+def test_value_is_scikit_learns_r_squared():
+    expected = LinearRegression().fit(X[:, [1, 4, 6]], y).score(X[:, [1, 4, 6]], y)
+    assert SparseRegression(X, y).value({6, 1, 4}) == pytest.approx(expected, abs=1e-12)
+    assert SparseRegression(X, y).value([]) == 0
+
+
+@given(
+    rows=st.integers(2, 25),
+    columns=st.integers(1, 12),
+    seed=st.integers(0, 999),
+    k=st.integers(1, 6),
+)
+def test_values_are_fresh_fits_on_degenerate_columns(regression, rows, columns, seed, k):
+    X, y = awkward_data(rows, columns, seed)
+    assert_honest(regression(X, y), X, y, min(k, columns))
+
+
+@pytest.mark.parametrize("noise", [1e-3, 1e-4, 1e-5, 1e-6, 1e-8])
+def test_values_are_fresh_fits_on_nearly_collinear_columns(regression, noise):
+    near = np.hstack([X[:, :4], X[:, :4] + noise * X[:, 4:]])
+    problem = regression(near, y)
+    assert_honest(problem, near, y, 5)
+    assert problem.value(range(8)) == pytest.approx(r_squared(near, y, range(8)), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda X: X * np.logspace(-9, 9, 8),
+        lambda X: X * np.logspace(-300, 300, 8),
+        lambda X: X + 1e9,
+        lambda X: np.round(X * 2**10) / 2**10 + 2.0**40,
+    ],
+)
+def test_units_and_offsets_do_not_matter(regression, change):
+    changed, target = change(X), change(np.tile(y[:, None], 8))[:, 0]
+    problem = regression(changed, target)
+    assert_honest(problem, changed, target, 3)
+    assert (poss(problem, 3, seed=0).subset == poss(SparseRegression(X, y), 3, seed=0).subset).all()
+
+
+def split_entries(A):
+    once = sparse.coo_array(A)
+    coordinates = tuple(np.tile(index, 2) for index in once.coords)
+    return sparse.coo_array((np.tile(once.data / 2, 2), coordinates), shape=A.shape)
+
+
+def read_only(A):
+    A = A.astype(float)
+    A.flags.writeable = False
+    return A
+
+
+FORMS = [np.asfortranarray, np.ndarray.tolist, pd.DataFrame, split_entries, read_only]
+FORMS += [lambda A: np.repeat(A, 2, axis=1)[:, ::2], lambda A: pd.DataFrame(A).convert_dtypes()]
+FORMS += [lambda A, t=t: A.astype(t) for t in ("u1", "i1", "u8", "f2", "f4", ">f8", object)]
+FORMS += [lambda A: sparse.csr_array(A.astype("u1")), lambda A: sparse.csr_matrix(A).todense()]
+FORMS += [
+    getattr(sparse, f"{name}_{kind}")
+    for name in ("csr", "csc", "coo", "lil", "dok", "bsr", "dia")
+    for kind in ("array", "matrix")
+]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_a_table_gives_the_same_answer_and_is_left_alone(form):
+    counts = np.clip(np.round(20 * X), 0, 120).astype(int)
+    expected, given = poss(SparseRegression(counts, y), 3, seed=0), form(counts)
+    target = y.copy()
+    result = poss(SparseRegression(given, target[:, None]), 3, seed=0)
+    assert result.subset.tolist() == expected.subset.tolist()
+    assert result.value == pytest.approx(r_squared(counts, y, result.subset), abs=1e-12)
+    assert (np.asarray(given.toarray() if sparse.issparse(given) else given) == counts).all()
+    assert (target == y).all()
+
+
+def test_booleans_are_numbers():
+    expected = r_squared(1.0 * (X > 0), 1.0 * (y > 0), [0, 1])
+    for table in (X > 0, sparse.csr_array(X > 0)):
+        assert SparseRegression(table, y > 0).value([0, 1]) == pytest.approx(expected)
+
+
+def test_a_wide_sparse_table_never_becomes_dense():
+    rng = np.random.default_rng(0)
+    wide = sparse.random_array((2000, 60_000), density=0.001, rng=rng, format="csc")
+    target = wide[:, [5, 40_000]].sum(axis=1)
+    poss(SparseRegression(wide, target), 2, 10)  # compiles
+    tracemalloc.start()
+    result = poss(SparseRegression(wide, target), 2, 4_000_000, seed=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.value == pytest.approx(1)
+    assert peak < 8 * 2000 * 60_000 / 4
+
+
+def spoilt(array, value):
+    array = array.copy()
+    array[(3, 2)[: array.ndim]] = value
+    return array
+
+
+@pytest.mark.parametrize(
+    ("table", "target", "cause"),
+    [
+        (spoilt(X, np.nan), y, "X holds NaN in row 3, column 2"),
+        (spoilt(X, -np.inf), y, "X holds infinity in row 3, column 2"),
+        (sparse.csr_array(spoilt(X, np.nan)), y, "X holds NaN in row 3, column 2"),
+        (pd.DataFrame(spoilt(X, np.nan)).convert_dtypes(), y, "missing|NaN"),
+        (np.ma.masked_greater(X, 2), y, "masked"),
+        (X, spoilt(y, np.nan), "y holds NaN in row 3"),
+        (X, spoilt(y, np.inf), "y holds infinity in row 3"),
+        (X, np.full(40, 0.1), "constant"),
+        (X, y[:-1], "X has 40 rows, but y has 39"),
+        (X, X, "single column"),
+        (y, y, "rows and columns"),
+        (X[:1], y[:1], "at least two rows"),
+        (X[:, :0], y, "one column"),
+        (X + 1j, y, "real numbers"),
+        (X, ["a", "b"] * 20, "y must hold real numbers"),
+        (pd.DataFrame({"a": y, "b": "text"}), y, "text"),
+        ([[1, 2], [3]], [1, 2], "table of numbers"),
+    ],
+)
+def test_bad_data_is_refused_with_its_cause(table, target, cause):
+    with pytest.raises(ValueError, match=cause):
+        SparseRegression(table, target)
