@@ -24,6 +24,7 @@ opt_columns = 35  # OPT is computed for data sets with at most this many columns
 effort = 1.0  # POSS's iterations, as a multiple of 2eB²n
 
 # %% tags=["hide-cell"]
+import re
 from functools import partial
 from math import ceil, e
 
@@ -49,6 +50,9 @@ ROUNDING = 1e-9  # values this close are equal
 # ## The problem and the methods
 #
 # ````{prf:definition} Sparse regression
+# :label: definition-sparse-regression
+# :nonumber:
+#
 # Given $n$ columns, a target $z$ and a budget $B$, find at most $B$ columns $S$ that maximise
 #
 # $$R^2(S) = 1 - \frac{\mathrm{MSE}(S)}{\mathrm{Var}(z)} = b_S^\top C_S^{-1} b_S.$$
@@ -140,7 +144,9 @@ def marked(scores, name, method):
     if method not in scores[name]:
         return "–"
     values = scores[name][method]
-    text = f"{values.mean():.4f}±{values.std():.4f}".replace("±0.", "±.").removeprefix("0")
+    digits = 4 if values.std() < 1 else 0
+    text = f"{values.mean():.{digits}f}±{values.std():.{digits}f}"
+    text = re.sub(r"\b0\.", ".", text).replace("-", "−")
     if method in BASELINES:
         text += {"win": "•", "tie": "", "loss": "◦"}[outcomes_against(method, scores)[name]]
     return text
@@ -173,9 +179,26 @@ page.quote(
     n_wins=sum([*found.values()].count("win") for found in outcomes.values()),
     n_tests=sum(map(len, outcomes.values())),
 )
+if "mushrooms" in training:
+    lead = training["mushrooms"].POSS - training["mushrooms"].FR
+    page.quote(mushrooms_ahead=(lead > ROUNDING).sum(), mushrooms_behind=(lead < -ROUNDING).sum())
 
 # %% [markdown] tags=["published-only"]
-# DISCUSS_TABLE
+# Of the {glue:text}`n_cells` cells that both tables have, {glue:text}`n_agree` agree, among them
+# every cell of OPT, POSS, FR, FoBa and OMP. That is good evidence that the reconstructed protocol
+# is the paper's. The rest belong to the two methods whose settings matter most. Our MCP is stronger
+# than the talk's, perhaps because we refit its coefficients, which removes the penalty's shrinkage.
+# RFE's ranking is fragile where columns depend on one another, as they do in triazines and
+# mushrooms, so it matters which of them are set aside first.
+#
+# POSS wins {glue:text}`n_wins` of the {glue:text}`n_tests` comparisons and loses none. The ties are
+# all on mushrooms. There POSS is ahead of FR on {glue:text}`mushrooms_ahead` halves and behind on
+# {glue:text}`mushrooms_behind`, but by enough on those few that the t-test cannot tell. It is a
+# reminder that a run of fixed length can end below greedy.
+#
+# Two of the talk's rows, eunite2001 and gisette, were not run because their files were not at hand.
+# The [data page](../reference/data.md) credits the rest. One column of housing is built on the
+# racial make-up of each town; we keep the set only so as to compare with the talk.
 
 # %% [markdown]
 # ### How far from the optimum?
@@ -242,7 +265,10 @@ page.quote(
 )
 
 # %% [markdown] tags=["published-only"]
-# DISCUSS_TIME
+# On the median data set, POSS draws level after {glue:text}`median_share` of its budget, and most
+# of its further gain comes soon after. That is still about {glue:text}`median_multiple` times as
+# many evaluations as FR makes. POSS is cheaper than its theorem suggests, but not cheaper than
+# greedy.
 
 # %% [markdown]
 # ## Does the gain survive on new rows?
@@ -300,7 +326,15 @@ page.quote(
 # tests describe random splits of these tables, not new samples from their sources.
 
 # %% [markdown] tags=["published-only"]
-# DISCUSS_HELD_OUT
+# **Mostly, the gain does not survive.** POSS predicts worse than FR on housing, ionosphere, sonar,
+# triazines and clean1, the five sets with the fewest rows, and OPT does no better than POSS there.
+# With a few hundred training rows or fewer, the last fraction of training $R^2$ is largely noise,
+# and the better optimiser finds more of it. POSS keeps a significant lead on mushrooms and w5a,
+# which have thousands of rows. The enormous negative means on triazines come from rare halves on
+# which the chosen columns are almost dependent, so that their coefficients explode.
+#
+# None of this contradicts the talk, whose claim is about optimisation. It does mean that on a small
+# table you should choose $B$, and the method, on held-out rows.
 
 # %% [markdown]
 # ## Claims
@@ -386,14 +420,14 @@ claims.append(
     )
 )
 if absent:
-    reason = "These files were not at hand. The full profile downloads and runs them."
+    reason = "They are not in this run. The full profile downloads and runs every row."
     claims.append(not_run("table-other-rows", f"The rows for {', '.join(absent)}.", reason))
 report(*claims)
 
 # %% [markdown]
 # ## Try this
 #
-# Does the gain over FR grow with the budget?
+# Does the gain over FR grow with the budget $B$?
 #
 # ```bash
 # moel run sparse_regression -p data_sets wdbc,digits -p k 12 -p opt_columns 30
@@ -405,8 +439,8 @@ report(*claims)
 # moel run sparse_regression -p effort 10
 # ```
 #
-# Recompute two rows of the talk's table with other random halves. This downloads two small files.
+# Is the tie on mushrooms a matter of luck? Try other random halves. This downloads the data set.
 #
 # ```bash
-# moel run sparse_regression -p data_sets ionosphere,sonar -p splits 100 -p seed 1
+# moel run sparse_regression -p data_sets mushrooms -p splits 100 -p seed 1
 # ```

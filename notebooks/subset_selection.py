@@ -54,6 +54,9 @@ ROUNDING = 1e-9  # values this close are equal
 # ## The problem
 #
 # ````{prf:definition} Subset selection
+# :label: definition-subset-selection
+# :nonumber:
+#
 # Given $n$ items $V$, an objective $f : 2^V \to \mathbb{R}$ and a budget $B$, find
 #
 # $$\mathrm{OPT} = \max_{S \subseteq V} f(S) \quad \text{subject to} \quad |S| \le B.$$
@@ -73,6 +76,9 @@ ROUNDING = 1e-9  # values this close are equal
 # The greedy algorithm starts from the empty set and, $B$ times, adds the item that raises $f$ most.
 #
 # ````{prf:proposition} Greedy's guarantee
+# :label: proposition-greedys-guarantee
+# :nonumber:
+#
 # If $f$ is monotone and submodular, greedy reaches
 # $\left(1 - (1 - 1/B)^B\right) \mathrm{OPT} \ge (1 - 1/e)\, \mathrm{OPT}$.
 # ````
@@ -145,6 +151,9 @@ page.quote(
 # submodularity ratio of Das and Kempe measures how far that fails.
 #
 # ````{prf:definition} Submodularity ratio
+# :label: definition-submodularity-ratio
+# :nonumber:
+#
 # $$\gamma = \min_{L,\, S} \frac{\sum_{v \in S} \left[f(L \cup \{v\}) - f(L)\right]}
 # {f(L \cup S) - f(L)},$$
 #
@@ -171,6 +180,9 @@ print(f"γ = {submodularity_ratio(hidden_pair, 2):.3f}")
 # both, and **dominates** it if it is also better in one.
 #
 # ````{prf:algorithm} POSS
+# :label: algorithm-poss
+# :nonumber:
+#
 # 1. Start with the population $P = \{\emptyset\}$.
 # 2. Repeat $T$ times:
 #    1. Pick a parent from $P$, uniformly.
@@ -196,6 +208,8 @@ for best in result.front:
 # ## Theorem 1: the same guarantee as greedy
 #
 # ````{prf:theorem} Qian, Yu and Zhou
+# :label: theorem-guarantee
+#
 # For a monotone objective, POSS finds a subset with $|S| \le B$ and
 # $f(S) \ge (1 - e^{-\gamma})\, \mathrm{OPT}$ in an expected number of iterations
 # $E[T] \le 2eB^2n$.
@@ -278,6 +292,9 @@ page.quote(data_set=data_set, largest_share=f"{max(shares):.1%}", n_checked=len(
 # ## Theorem 2: a class where POSS is exact
 #
 # ````{prf:definition} Exponential Decay
+# :label: definition-exponential-decay
+# :nonumber:
+#
 # A sparse regression problem whose columns lie at points $y_1 \le \dots \le y_n$ of a line, with
 # correlation $a^{|y_i - y_j|}$ between columns $i$ and $j$, for some $0 < a < 1$.
 # ````
@@ -295,6 +312,8 @@ for name, found in {"greedy": greedy(chain, 2), "OPT": best_subset(chain, 2)}.it
 # gives each subset a label, and only subsets with the same label compete.
 #
 # ````{prf:theorem} Qian, Yu and Zhou
+# :label: theorem-exponential-decay
+#
 # On Exponential Decay, POSS with the isolation function $I(S) = \min S$ finds an optimal subset in
 # $E[T] = O\left(B^2 (n - B)\, n \log n\right)$ iterations.
 # ````
@@ -359,9 +378,9 @@ both[0].legend()
 page.figure(
     figure,
     caption=f"Time to the optimum on Exponential Decay problems where greedy fails: means of "
-    f"{runs} problems, with 95% intervals. Of {len(decay):,} runs in each panel, {stopped.isolated} were "
-    f"stopped with isolation and {stopped.plain} without. They count at their limit, so a mean "
-    "that includes one is a lower bound.",
+    f"{runs} problems, with 95% intervals. Of {len(decay):,} runs in each panel, "
+    f"{stopped.isolated} were stopped with isolation and {stopped.plain} without. "
+    + ("They count at their limit, so their means are lower bounds." if stopped.any() else ""),
     alt="Two log-log plots of the mean time against the theorem's expression, with and without "
     "isolation, each with the line where the two are equal.",
 )
@@ -371,7 +390,8 @@ page.quote(
     slope=f"{slope.value:.2f} ± {slope.margin():.2f}",
     failure_rate=f"{failure_rate:.0%}",
     plain_first=f"{(decay.plain < decay.isolated).mean():.0%}",
-    plain_stopped=stopped.plain,
+    plain_slowest=f"{(capped.plain / capped.scale).max():.1f}",
+    isolated_slowest=f"{(capped.isolated / capped.scale).max():.1f}",
 )
 
 # %% [markdown]
@@ -381,7 +401,8 @@ page.quote(
 #
 # Isolation is a device for the proof more than for practice, because it spreads the search over a
 # population about $n$ times as large. Plain POSS arrived first on {glue:text}`plain_first` of the
-# problems. What it lacks is the promise: {glue:text}`plain_stopped` of its runs had to be stopped.
+# problems. What it lacks is the promise. Its slowest run took {glue:text}`plain_slowest` times the
+# theorem's expression, against {glue:text}`isolated_slowest` with isolation.
 #
 # ## Which moves make the progress?
 #

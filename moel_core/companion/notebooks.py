@@ -26,7 +26,11 @@ _METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-_KERNEL = Config(KernelManager={"transport_encryption": "auto"})
+_KERNEL = {
+    "config": Config(KernelManager={"transport_encryption": "auto"}),
+    # A cell's error reaches us through papermill. The kernel's own log adds only tracebacks.
+    "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"],
+}
 _NOTICE = (
     "> **This is not the published edition.** It is a rerun with the `{profile}` profile{changed}. "
     "Passages that discuss the published results are left out."
@@ -65,7 +69,7 @@ def execute(notebook: NotebookNode, chapter: str) -> NotebookNode:
         nbformat.write(notebook, path)
         try:
             executed = papermill.execute_notebook(
-                path, None, kernel_name="python3", progress_bar=sys.stderr.isatty(), config=_KERNEL
+                path, None, kernel_name="python3", progress_bar=sys.stderr.isatty(), **_KERNEL
             )
         except papermill.PapermillExecutionError as error:
             cause = f"in code cell {error.exec_count}. {error.ename}: {error.evalue}"

@@ -17,13 +17,13 @@ def submodularity_ratio(
 ) -> float:
     """The exact γ of a small monotone problem: 1 if it is submodular, and less if not.
 
-    γ is the least ratio of what the items of S add one at a time to what they add together,
+    γ is the least ratio of what the items of S add one at a time to what they add together::
 
         Σ_{v in S} [f(L + v) − f(L)]  /  [f(L ∪ S) − f(L)],
 
-    over disjoint L and S with 1 ≤ |S| ≤ k, where the denominator is positive. L ranges over the
-    subsets of `subset`, which gives Das and Kempe's γ_{U,k}; greedy's bound takes its own output
-    for U. By default L is any set of fewer than k items, which is the γ of POSS's bound.
+    over disjoint L and S with 1 to k items in S, where the denominator is positive. L ranges over
+    the subsets of `subset`, which gives Das and Kempe's γ_{U,k}; greedy's bound takes its own
+    output for U. By default L is any set of fewer than k items, as in POSS's bound.
 
     Raises
     ------

@@ -20,7 +20,7 @@ def mcp(problem: SparseRegression, k: int) -> SubsetResult:
     """The best support of at most `k` columns on a grid of MCP fits, refitted by least squares.
 
     On standardised columns, each fit minimises half the squared error plus, for each coefficient,
-    λ|β| − β²/2g up to |β| = gλ and gλ²/2 beyond. For each g in 1.5, 3, 10 and 100, λ falls in 99
+    λb − b²/2g up to size b = gλ, and gλ²/2 beyond. For each g in 1.5, 3, 10 and 100, λ falls in 99
     equal ratios from where the fit is empty to a thousandth of that, or until more than 2k
     columns are in. `evaluations` counts the fits.
     """
