@@ -1,7 +1,7 @@
 """Products of short vectors, sixteen numbers at a time.
 
 LLVM vectorises a sum only under fastmath, which lets the order of the additions, and so the
-result, depend on the processor. These two fix the order, and give the same bits everywhere.
+result, depend on the processor. These fix the order, and give the same bits everywhere.
 Lengths are multiples of LANES, and arrays are contiguous float64.
 """
 
@@ -32,7 +32,9 @@ def dot(typing_context: Any, a: Any, b: Any) -> Any:
         total = cgutils.alloca_once_value(builder, _QUAD(None))
         with _each_block(builder, left) as (start, _):
             products = map(builder.fmul, _load(builder, left, start), _load(builder, right, start))
-            _add(builder, total, _sum_of_four(builder, *products))
+            builder.store(
+                builder.fadd(builder.load(total), _sum_of_four(builder, *products)), total
+            )
         sums = builder.load(total)
         lanes = [builder.extract_element(sums, cgutils.int32_t(lane)) for lane in range(4)]
         return _sum_of_four(builder, *lanes)
@@ -41,25 +43,32 @@ def dot(typing_context: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def combine(typing_context: Any, wfours: Any, rows: Any, out: Any, count: Any) -> Any:
-    """out[:] = wfours[:count] @ rows[:count]."""
+def add_scaled(typing_context: Any, out: Any, vector: Any, factor: Any) -> Any:
+    """out += factor * vector."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        factors, matrix, result = _arrays(context, builder, signature.args[:3], arguments[:3])
+        result, source = _arrays(context, builder, signature.args[:2], arguments[:2])
+        first = builder.insert_element(_QUAD(None), arguments[2], cgutils.int32_t(0))
+        factors = builder.shuffle_vector(first, first, _FIRST_LANE)
         with _each_block(builder, result) as (start, _):
-            totals = [cgutils.alloca_once_value(builder, _QUAD(None)) for _ in _QUADS]
-            with cgutils.for_range(builder, arguments[3]) as row:
-                factor = builder.load(builder.gep(factors.data, [row.index]))
-                factor = builder.insert_element(_QUAD(None), factor, cgutils.int32_t(0))
-                factor = builder.shuffle_vector(factor, factor, _FIRST_LANE)
-                offset = builder.add(builder.mul(row.index, result.nitems), start)
-                for total, quad in zip(totals, _load(builder, matrix, offset), strict=True):
-                    _add(builder, total, builder.fmul(factor, quad))
-            for total, address in zip(totals, _addresses(builder, result, start), strict=True):
-                builder.store(builder.load(total), address, align=8)
+            terms = [builder.fmul(factors, quad) for quad in _load(builder, source, start)]
+            _store(builder, result, start, map(builder.fadd, _load(builder, result, start), terms))
         return context.get_dummy_value()
 
-    return types.none(wfours, rows, out, types.intp), generate
+    return types.none(out, vector, types.float64), generate
+
+
+@intrinsic
+def clear(typing_context: Any, out: Any) -> Any:
+    """out[:] = 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (result,) = _arrays(context, builder, signature.args, arguments)
+        with _each_block(builder, result) as (start, _):
+            _store(builder, result, start, [_QUAD(None) for _ in _QUADS])
+        return context.get_dummy_value()
+
+    return types.none(out), generate
 
 
 def _arrays(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
@@ -82,8 +91,9 @@ def _load(builder: Any, array: Any, offset: Any) -> list[Any]:
     return [builder.load(at, align=8, typ=_QUAD) for at in _addresses(builder, array, offset)]
 
 
-def _add(builder: Any, total: Any, term: Any) -> None:
-    builder.store(builder.fadd(builder.load(total), term), total)
+def _store(builder: Any, array: Any, offset: Any, quads: Any) -> None:
+    for quad, address in zip(quads, _addresses(builder, array, offset), strict=True):
+        builder.store(quad, address, align=8)
 
 
 def _sum_of_four(builder: Any, a: Any, b: Any, c: Any, d: Any) -> Any:

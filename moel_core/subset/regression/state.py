@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from ...pareto.jit import Floats, Indices, Integers, helper, inlined
 from ..members import Members, items_of, write_child
 from .correlations import Correlations, correlation, hold
-from .lanes import combine, dot, padded
+from .lanes import add_scaled, clear, dot, padded
 
 # A column adds nothing when the others leave less than this share of its variance unexplained.
 DEPENDENT = 1e-10
@@ -97,7 +97,7 @@ def regression_state(
         vectors=np.empty((n_lines, width)),
         swept=np.zeros((most_flips + 2, most_flips)),
         order=np.zeros(most_flips, np.uint32),
-        work=np.zeros((2, width)),
+        work=np.zeros(width),
     )
 
 
@@ -106,9 +106,9 @@ def _project(
     state: RegressionState, inverse: Floats, items: Indices, item: int, out: Floats
 ) -> float:
     """Set out = L⁻¹C_Sj for S = `items` and j = `item`, and return j's unexplained variance."""
+    clear(out)
     for i in range(len(items)):
-        state.work[0, i] = correlation(state.correlations, items[i], item)
-    combine(state.work[0], inverse, out, len(items))
+        add_scaled(out, inverse[i], correlation(state.correlations, items[i], item))
     # A constant column is zero, and so passes as a unit one that correlates with nothing.
     return 1.0 - dot(out, out)
 
@@ -116,8 +116,8 @@ def _project(
 @helper
 def _fit(state: RegressionState, items: Indices, slot: int) -> float:
     """Build L⁻¹ and t a row at a time, and return R². A dependent column gets a row of zeros."""
-    inverse, fitted, vector = state.inverse[slot], state.fitted[slot], state.work[1]
-    combine(vector, inverse, fitted, 0)
+    inverse, fitted, vector = state.inverse[slot], state.fitted[slot], state.work
+    clear(fitted)
     smallest = 1.0
     for row in range(len(items)):
         pivot = _project(state, inverse, items[:row], items[row], vector)
@@ -125,7 +125,7 @@ def _fit(state: RegressionState, items: Indices, slot: int) -> float:
         scale = 1 / np.sqrt(pivot) if pivot > DEPENDENT else 0.0
         for i in range(row):
             inverse[i, row] = -scale * dot(vector, inverse[i])
-        combine(vector, inverse, inverse[row], 0)
+        clear(inverse[row])
         inverse[row, row] = scale
         fitted[row] = scale * (state.target[items[row]] - dot(vector, fitted))
     state.explained[slot], state.fragile[slot] = dot(fitted, fitted), smallest < _FRAGILE
@@ -146,8 +146,8 @@ def _fill(state: RegressionState, members: Members, parent: int, item: int) -> N
         position = 0
         while items[position] != item:
             position += 1
-        state.work[0, 0] = -1.0
-        combine(state.work[0], inverse[position], vector, 1)
+        clear(vector)
+        add_scaled(vector, inverse[position], -1.0)
         covariance, pivot = 0.0, -dot(vector, vector)
     else:
         covariance = state.target[item]
