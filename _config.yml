@@ -28,6 +28,8 @@ sphinx:
     html_static_path: [book/_static]
     html_theme_options:
       navbar_persistent: []
+    nb_code_prompt_show: Show code
+    nb_code_prompt_hide: Hide code
     napoleon_use_ivar: true
     # The claims' records are for the scoreboard and for `moel verify`, not for display.
     suppress_warnings: [mystnb.unknown_mime_type]

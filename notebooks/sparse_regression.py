@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Sparse regression
 #
-# The [last chapter](subset_selection.ipynb) showed that POSS is never promised less than greedy.
+# The [previous chapter](subset_selection.ipynb) showed that POSS shares greedy's general guarantee.
 # Does it do better on real data? The talk says yes, against five rivals on twelve data sets. We
 # recompute its table, see how soon the gain arrives, and then ask something that the talk does not:
 # whether the chosen columns also predict better on rows that the search never saw.
@@ -26,7 +26,7 @@ effort = 1.0  # POSS's iterations, as a multiple of 2eB²n
 # %% tags=["hide-cell"]
 import re
 from functools import partial
-from math import ceil, e
+from math import ceil, comb, e
 
 import numpy as np
 import pandas as pd
@@ -38,13 +38,25 @@ from sklearn.preprocessing import StandardScaler
 from moel_core import SparseRegression, best_subset, foba, greedy, mcp, omp, poss, rfe
 from moel_core.companion import page, talk_figures
 from moel_core.companion.claims import Claim, judge, not_run, report
-from moel_core.companion.datasets import load
+from moel_core.companion.datasets import load, registry
+from moel_core.companion.parameters import require
 from moel_core.companion.plots import BOUND, COLOURS, panels
 from moel_core.companion.repeats import repeat
 from moel_core.companion.statistics import agree, mean_of, outcome, paired_gain
 from moel_core.subset.regression.problem import MAX_TABLED
 
 ROUNDING = 1e-9  # values this close are equal
+require(min([splits, *fewer_splits.values()]) >= 2, "splits and fewer_splits must be at least 2")
+require(effort >= 0.05, "effort must be at least 0.05")
+for name in fewer_splits:
+    require(name in data_sets or name in registry(), f"fewer_splits has the unknown name {name!r}")
+tables = {name: load(name) for name in data_sets}
+widths = {name: X.shape[1] for name, (X, _) in tables.items()}
+for name, n in widths.items():
+    require(1 <= k <= n, f"k must be between 1 and {n}, the columns of {name}")
+page.quote(
+    shapes=", ".join(f"{name} ({len(y):,} × {widths[name]:,})" for name, (_, y) in tables.items())
+)
 
 # %% [markdown]
 # ## The problem and the methods
@@ -65,19 +77,21 @@ ROUNDING = 1e-9  # values this close are equal
 # | Method | How it chooses |
 # |---|---|
 # | OPT | The proven optimum, by branch and bound. |
-# | POSS | $2eB^2n$ iterations of the last chapter's algorithm. |
+# | POSS | $2eB^2n$ iterations of the previous chapter's algorithm. |
 # | FR | Forward regression, the greedy algorithm: add the column that raises $R^2$ most. |
 # | OMP | Orthogonal matching pursuit: add the column most correlated with the residual; refit. |
 # | FoBa | OMP with backward steps: drop a column if that loses less than half of the last gain. |
 # | RFE | Recursive feature elimination: fit all columns, drop the smallest coefficient, repeat. |
 # | MCP | Fit under the minimax concave penalty on a grid of settings; keep the best support. |
 #
-# **The protocol is a reconstruction.** The talk gives only $B = 8$ and POSS's iterations. We draw
-# a random half of the rows, standardise it, treat class labels as numbers, and report $R^2$ *on
-# that same half*, 100 times over. Every method is scored by a least-squares fit on the columns that
-# it chose. The paper's settings for FoBa, RFE and MCP are not known here; ours are in the
-# [library's reference](../reference/library.md). RFE starts from a fit on all columns, which is out
-# of reach on the widest data set, so that cell is blank here as in the talk.
+# MCP's penalty on a coefficient starts out like the lasso's, $\lambda |\beta|$, and levels off, so
+# that it removes small coefficients without shrinking large ones.
+#
+# **The protocol is a reconstruction.** The talk gives only $B = 8$ and POSS's iterations. We draw a
+# random half of the rows, standardise it, treat class labels as numbers, report $R^2$ *on that same
+# half*, and repeat. Every method is scored by a least-squares fit on the columns that it chose. The
+# paper's settings for FoBa, RFE and MCP are not known here; ours are in the [library's
+# reference](../reference/library.md). The data sets, as rows × columns, are {glue:text}`shapes`.
 
 # %%
 BASELINES = {"FR": greedy, "FoBa": foba, "OMP": omp, "RFE": rfe, "MCP": mcp}
@@ -106,8 +120,7 @@ def one_split(rng, X, y):
 
 
 training, held_out, curves = {}, {}, {}
-for name in data_sets:
-    X, y = load(name)
+for name, (X, y) in tables.items():
     found = repeat(partial(one_split, X=X, y=y), fewer_splits.get(name, splits), seed, name)
     training[name], held_out[name], curves[name] = map(pd.DataFrame, zip(*found, strict=True))
 
@@ -144,11 +157,12 @@ def marked(scores, name, method):
     if method not in scores[name]:
         return "–"
     values = scores[name][method]
-    digits = 4 if values.std() < 1 else 0
-    text = f"{values.mean():.{digits}f}±{values.std():.{digits}f}"
+    text = f"{values.mean():.4f}" if abs(values.mean()) < 10 else f"{values.mean():,.0f}"
+    if scores is training:
+        text += f"±{values.std():.4f}"
     text = re.sub(r"\b0\.", ".", text).replace("-", "−")
     if method in BASELINES:
-        text += {"win": "•", "tie": "", "loss": "◦"}[outcomes_against(method, scores)[name]]
+        text += {"win": "•", "tie": "", "loss": "○"}[outcomes_against(method, scores)[name]]
     return text
 
 
@@ -170,7 +184,7 @@ cuts = "".join(f", {fewer_splits[name]} for {name}" for name in data_sets if nam
 page.table(
     pd.DataFrame.from_dict(rows, orient="index", columns=METHODS),
     f"Training R² with {k} columns: mean ± standard deviation over {splits} random halves{cuts}. "
-    "• POSS is significantly better, ◦ worse (paired t-test, 5%). The talk's figure, if any, "
+    "• POSS is significantly better, ○ worse (paired t-test, 5%). The talk's figure, if any, "
     "is in italics below ours, with † where the two means are further apart than chance allows.",
 )
 page.quote(
@@ -186,10 +200,11 @@ if "mushrooms" in training:
 # %% [markdown] tags=["published-only"]
 # Of the {glue:text}`n_cells` cells that both tables have, {glue:text}`n_agree` agree, among them
 # every cell of OPT, POSS, FR, FoBa and OMP. That is good evidence that the reconstructed protocol
-# is the paper's. The rest belong to the two methods whose settings matter most. Our MCP is stronger
-# than the talk's, perhaps because we refit its coefficients, which removes the penalty's shrinkage.
-# RFE's ranking is fragile where columns depend on one another, as they do in triazines and
-# mushrooms, so it matters which of them are set aside first.
+# is the paper's. The rest belong to two methods that leave much to their settings. Our MCP is
+# stronger than the talk's on most sets. Our RFE is weaker on triazines and far stronger on
+# mushrooms, two tables whose columns depend on one another, so that its first fit is not unique. We
+# have not found what accounts for these gaps. RFE cannot fit all of farm-ads' columns, so that cell
+# is blank here as in the talk.
 #
 # POSS wins {glue:text}`n_wins` of the {glue:text}`n_tests` comparisons and loses none. The ties are
 # all on mushrooms. There POSS is ahead of FR on {glue:text}`mushrooms_ahead` halves and behind on
@@ -242,8 +257,14 @@ for axes, name in zip(figure.axes, data_sets, strict=True):
         axes.axhline(means.OPT, color=COLOURS["OPT"], linestyle=":", label="OPT")
     room = max(means.max() - means.FR, 0.004 * means.FR)
     axes.set_ylim(means.FR - 2.5 * room, means.FR + 1.3 * room)
-    axes.set_title(f"{name}: level at {catch_up[name]:.0%}" if len(level) else f"{name}: behind")
-figure.supxlabel("evaluations, in units of $Bn$", fontsize=10)
+    exhaustive = comb(widths[name], k) / (k * widths[name])
+    lines = [f"catches up at {level[0]:.1f}" if len(level) else "never catches up"]
+    lines.append(
+        f"all subsets: {exhaustive:,.0f}" if exhaustive < 1e5 else f"all subsets: {exhaustive:.0e}"
+    )
+    axes.text(0.97, 0.06, "\n".join(lines), transform=axes.transAxes, ha="right", fontsize=8.5)
+    axes.set_title(name)
+figure.supxlabel(f"evaluations, in units of $Bn$ ($2eB^2n$ is {2 * e * k:.1f})", fontsize=10)
 figure.supylabel("mean training $R^2$", fontsize=10)
 handles = {line.get_label(): line for axes in figure.axes for line in axes.lines}
 figure.legend(
@@ -253,9 +274,9 @@ figure.legend(
 )
 page.figure(
     figure,
-    caption="POSS's best value over time, averaged over the halves. Each title gives the share of "
-    "the paper's budget at which that mean draws level with FR's. The vertical axes show only the "
-    "top of the climb.",
+    caption="POSS's best value over time, averaged over the halves. Each panel gives, in the "
+    "units of its axis, when that mean reaches FR's, and the cost of getting OPT by trying all "
+    "subsets. The vertical axes show only the top of the climb.",
     alt="One panel per data set. POSS's curve rises steeply and then flattens, beside horizontal "
     "lines for forward regression and, where known, the optimum.",
 )
@@ -313,8 +334,8 @@ rows = {name: [marked(held_out, name, method) for method in METHODS] for name in
 rows["win/tie/loss"] = ["", ""] + [tally(outcomes_against(m, held_out)) for m in BASELINES]
 page.table(
     pd.DataFrame.from_dict(rows, orient="index", columns=METHODS),
-    "Held-out R², marked as in the first table. It is negative where a model does worse than the "
-    "held-out half's own mean.",
+    "Mean held-out R², marked as in the first table. It is negative where a model does worse than "
+    "the held-out half's own mean.",
 )
 page.quote(
     training_tally=tally(outcomes["FR"]), held_out_tally=tally(outcomes_against("FR", held_out))
@@ -327,11 +348,13 @@ page.quote(
 
 # %% [markdown] tags=["published-only"]
 # **Mostly, the gain does not survive.** POSS predicts worse than FR on housing, ionosphere, sonar,
-# triazines and clean1, the five sets with the fewest rows, and OPT does no better than POSS there.
-# With a few hundred training rows or fewer, the last fraction of training $R^2$ is largely noise,
-# and the better optimiser finds more of it. POSS keeps a significant lead on mushrooms and w5a,
-# which have thousands of rows. The enormous negative means on triazines come from rare halves on
-# which the chosen columns are almost dependent, so that their coefficients explode.
+# triazines and clean1, the five sets with the fewest rows. On the four of them that have OPT, it
+# does no better than POSS. With a few hundred training rows or fewer, the last fraction of training
+# $R^2$ is largely noise, and the better optimiser finds more of it. More rows are no guarantee: on
+# coil2000, where the signal is faint, POSS ties with FR and loses to three other rivals. It is
+# significantly ahead of FR only on mushrooms and w5a. The enormous negative means on triazines come
+# from rare halves on which the chosen columns are almost dependent, so that their coefficients
+# explode.
 #
 # None of this contradicts the talk, whose claim is about optimisation. It does mean that on a small
 # table you should choose $B$, and the method, on held-out rows.
@@ -439,7 +462,8 @@ report(*claims)
 # moel run sparse_regression -p effort 10
 # ```
 #
-# Is the tie on mushrooms a matter of luck? Try other random halves. This downloads the data set.
+# The published edition has a tie on mushrooms. Is it luck? Try other halves; this downloads the
+# set.
 #
 # ```bash
 # moel run sparse_regression -p data_sets mushrooms -p splits 100 -p seed 1

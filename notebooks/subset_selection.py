@@ -36,6 +36,7 @@ from moel_core import SparseRegression, best_subset, greedy, poss, submodularity
 from moel_core.companion import page
 from moel_core.companion.claims import Claim, Verdict, judge, not_run, report
 from moel_core.companion.datasets import load
+from moel_core.companion.parameters import require
 from moel_core.companion.plots import BOUND, COLOURS, panels
 from moel_core.companion.repeats import repeat
 from moel_core.companion.statistics import exponent, mean_of, outcome, paired_gain
@@ -49,6 +50,14 @@ from moel_core.subset.instances import (
 )
 
 ROUNDING = 1e-9  # values this close are equal
+require(runs >= 2 and instances >= 1, "runs must be at least 2, and instances at least 1")
+require(len(set(decay_sizes)) >= 3, "decay_sizes needs three values or more, to fit a power")
+require(
+    2 <= min(decay_budgets) <= max(decay_budgets) <= min(decay_sizes) - 2,
+    "decay_budgets must lie between 2 and n − 2 for every n in decay_sizes, or greedy rarely fails",
+)
+X, y = load(data_set)
+require(1 <= k <= X.shape[1], f"k must be between 1 and {X.shape[1]}, the columns of {data_set}")
 
 # %% [markdown]
 # ## The problem
@@ -162,7 +171,8 @@ page.quote(
 #
 # The talk uses $\gamma$ without defining it. Of the forms in use, this one covers every set from
 # which the proof below takes a step. A monotone submodular $f$ has $\gamma = 1$. In general a step
-# closes $\gamma / B$ of the gap, and the guarantee is $1 - e^{-\gamma}$.
+# closes $\gamma / B$ of the gap, and the guarantee is $1 - e^{-\gamma}$. (Greedy's own proof needs
+# only the sets $L$ within its output, so on a given problem it can be promised somewhat more.)
 #
 # That can be nearly nothing. Below, columns 0 and 1 are almost equal and the target depends on
 # their difference, so neither looks useful alone.
@@ -197,7 +207,6 @@ print(f"γ = {submodularity_ratio(hidden_pair, 2):.3f}")
 # the data set {glue:text}`data_set`. Its *front* is the best subset that it found of each size.
 
 # %%
-X, y = load(data_set)
 result = poss(SparseRegression(X, y), k, seed=seed)
 for best in result.front:
     print(f"R² {best.value:.4f} from columns {best.subset.tolist()}")
@@ -205,7 +214,7 @@ for best in result.front:
 # %% [markdown]
 # A larger subset need not contain a smaller one, as each of greedy's must.
 #
-# ## Theorem 1: the same guarantee as greedy
+# ## Theorem 1: greedy's guarantee
 #
 # ````{prf:theorem} Qian, Yu and Zhou
 # :label: theorem-guarantee
@@ -238,7 +247,7 @@ def check_theorem_1(rng, family, n, budget):
     opt, gamma = best_subset(problem, budget).value, submodularity_ratio(problem, budget)
     goal, bound = (1 - exp(-gamma)) * opt, 2 * e * budget**2 * n
     times = [
-        poss(problem, budget, round(100 * bound), rng, target=goal).trace.time_to(goal - ROUNDING)
+        poss(problem, budget, round(100 * bound), rng, target=goal).trace.time_to(goal)
         for _ in range(runs)
     ]
     optimal = [poss(problem, budget, seed=rng).value >= opt - ROUNDING for _ in range(runs)]
@@ -295,8 +304,8 @@ page.quote(data_set=data_set, largest_share=f"{max(shares):.1%}", n_checked=len(
 # :label: definition-exponential-decay
 # :nonumber:
 #
-# A sparse regression problem whose columns lie at points $y_1 \le \dots \le y_n$ of a line, with
-# correlation $a^{|y_i - y_j|}$ between columns $i$ and $j$, for some $0 < a < 1$.
+# A sparse regression problem whose columns lie at points $t_1 \le \dots \le t_n$ of a line, with
+# correlation $a^{|t_i - t_j|}$ between columns $i$ and $j$, for some $0 < a < 1$.
 # ````
 #
 # Each column is then a noisy copy of the one before, as in a time series. Three are enough to
@@ -339,14 +348,12 @@ def check_theorem_2(rng, n, budget):
     times = {
         name: poss(
             problem, budget, round(20 * scale), rng, isolation=isolation, target=opt
-        ).trace.time_to(opt - ROUNDING)
+        ).trace.time_to(opt)
         for name, isolation in {"isolated": min, "plain": None}.items()
     }
     return {"n": n, "B": budget, "scale": scale, "drawn": drawn, **times}
 
 
-if not all(2 <= budget <= n - 2 for n, budget in product(decay_sizes, decay_budgets)):
-    raise ValueError("greedy is rarely or never wrong unless 2 ≤ B ≤ n − 2")
 decay = pd.DataFrame(
     found
     for n, budget in product(decay_sizes, decay_budgets)

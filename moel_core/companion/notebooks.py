@@ -56,6 +56,7 @@ def prepare(
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         if "injected-parameters" in tags(cell):
+            cell.metadata.tags.append("hide-cell")
             # Papermill's layout depends on whether black happens to be installed.
             cell.source = f"# Set for this run ({profile})\n{ast.unparse(ast.parse(cell.source))}"
     return notebook

@@ -33,6 +33,12 @@ def chosen_parameters(
     return values
 
 
+def require(holds: object, message: str) -> None:
+    """For a chapter to refuse its parameters before it has spent any time on them."""
+    if not holds:
+        raise ValueError(message)
+
+
 def _defaults(chapter: str, source: NotebookNode) -> dict[str, Any]:
     cells = [cell for cell in source.cells if "parameters" in cell.metadata.get("tags", [])]
     if len(cells) != 1:

@@ -34,6 +34,7 @@ def best_subset(problem: Objective, k: int, *, max_work: int | None = None) -> S
     """The best subset of at most `k` items, with the best of each smaller size as its front.
 
     A `SparseRegression` is solved by branch and bound, any other objective by trying every subset.
+    The proof is up to rounding, and leaves out subsets with dependent columns.
 
     Parameters
     ----------

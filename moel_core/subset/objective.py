@@ -18,6 +18,8 @@ from .members import Members
 # A search keeps 2k subsets, and a regression a 2k × 2k factor for each.
 MAX_SUBSET_SIZE = 250
 
+Valued = tuple[Integers, float]
+
 
 class State(Protocol):
     def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
@@ -61,9 +63,9 @@ class Objective(ABC):
     def _start(self, n_slots: int, max_size: int) -> State:
         """A new state in which every slot holds the empty set."""
 
-    def _confirmed(self, items: Integers, found: float) -> float:
-        """The value to report for a subset that a search valued at `found`."""
-        return self._value(items)
+    def _confirmed(self, found: list[Valued]) -> list[Valued]:
+        """What to report for the subsets that a search kept, given with its values for them."""
+        return [(items, self._value(items)) for items, _ in found]
 
 
 def checked_subset(subset: Iterable[int], n_items: int) -> Integers:

@@ -111,8 +111,9 @@ def poss(
             state, groups = _states(problem, isolator, archive, members)
             run = run._replace(settled=_unsettled(problem, members))
 
-    times, values, added, removed = np.concatenate(rises).T
-    trace = Trace(times.astype(np.int64), values, added.astype(np.int64), removed.astype(np.int64))
+    rows = np.concatenate(rises)
+    times, added, removed = rows.T[[0, 2, 3]].astype(np.int64)
+    trace = Trace(times, rows[:, 1], added, removed, problem.tolerance)
     feasible = [
         (members.items[slot, : members.sizes[slot]], archive.objectives[slot, 0])
         for slot in occupied(archive)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..pareto.jit import Floats, Integers
-from .objective import Objective
+from .objective import Objective, Valued
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class Trace:
     values: Floats
     added: Integers
     removed: Integers
+    _tolerance: float = field(repr=False)
 
     def value_at(self, evaluations: ArrayLike) -> Floats:
         """The best value after so many evaluations; NaN before any subset was found."""
@@ -43,7 +44,7 @@ class Trace:
 
     def time_to(self, value: float) -> float:
         """The number of evaluations that it took to reach `value`; infinite if the run did not."""
-        rise = np.searchsorted(self.values, value)
+        rise = np.searchsorted(self.values, value - self._tolerance)
         return float(self.evaluations[rise]) if rise < len(self.values) else inf
 
 
@@ -81,18 +82,25 @@ def result_of(
     trace: Trace | None = None,
 ) -> SubsetResult:
     """Summarise the subsets that a search kept, each with the value that it found for it."""
-    best: dict[int, Solution] = {}
-    for items, value in candidates:
-        subset = np.sort(np.asarray(items, np.int64))
-        if len(subset) not in best or value > best[len(subset)].value + problem.tolerance:
-            best[len(subset)] = Solution(subset, value)
-
-    front: list[Solution] = []
-    for size in sorted(best.keys() - {0}):
-        subset = best[size].subset
-        value = float(problem._confirmed(subset, best[size].value))
-        if not front or value > front[-1].value + problem.tolerance:
-            subset.flags.writeable = False
-            front.append(Solution(subset, value))
+    confirmed = problem._confirmed(_undominated(candidates, problem.tolerance))
+    front = tuple(Solution(*entry) for entry in _undominated(confirmed, problem.tolerance))
     chosen = front[-1] if front else Solution(np.zeros(0, np.int64), problem.value([]))
-    return SubsetResult(chosen.subset, chosen.value, tuple(front), int(evaluations), trace)
+    return SubsetResult(chosen.subset, chosen.value, front, int(evaluations), trace)
+
+
+def _undominated(candidates: Iterable[tuple[ArrayLike, float]], tolerance: float) -> list[Valued]:
+    """The first best subset of each size, if it is not empty and beats every smaller one."""
+    best: dict[int, Valued] = {}
+    for items, value in candidates:
+        subset = np.array(items, np.int64)
+        if len(subset) not in best or value > best[len(subset)][1] + tolerance:
+            best[len(subset)] = subset, float(value)
+
+    front: list[Valued] = []
+    for size in sorted(best.keys() - {0}):
+        subset, value = best[size]
+        if not front or value > front[-1][1] + tolerance:
+            subset.sort()
+            subset.flags.writeable = False
+            front.append((subset, value))
+    return front

@@ -11,7 +11,7 @@ from numba import objmode
 from ..pareto.arguments import checked_count
 from ..pareto.jit import Indices, Integers, kernel
 from .members import Members, write_child
-from .objective import Objective
+from .objective import Objective, Valued
 
 # Compiled code cannot hold a Python object, so it holds the object's id and looks it up here.
 _BY_ID: WeakValueDictionary[int, Any] = WeakValueDictionary()
@@ -20,8 +20,9 @@ _BY_ID: WeakValueDictionary[int, Any] = WeakValueDictionary()
 class SetFunction(Objective):
     """Maximise `f`, a Python function from an array of ascending indices to a finite number.
 
-    The search stays compiled and calls back into Python for each value. It does not ask for the
-    value of the empty set. An exception from `f` stops the search, with a note of the subset.
+    The search stays compiled and calls back into Python for each value. It asks about the empty
+    set only if it ends without having made any other; `submodularity_ratio` always does. An
+    exception from `f` stops the search, with a note of the subset.
 
     Parameters
     ----------
@@ -58,8 +59,8 @@ class SetFunction(Objective):
             raise ValueError(f"the function returned {value} for the subset {items.tolist()}")
         return value
 
-    def _confirmed(self, items: Integers, found: float) -> float:
-        return found  # it came from f itself, and another call may be costly
+    def _confirmed(self, found: list[Valued]) -> list[Valued]:
+        return found  # they came from f itself, and more calls may be costly
 
     def _start(self, n_slots: int, max_size: int) -> "_CallbackState":
         child = np.zeros(max_size, np.uint32)

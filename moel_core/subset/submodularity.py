@@ -60,8 +60,11 @@ def submodularity_ratio(
     ratio = 1.0  # what any single item gives
     for base in (items for size in base_sizes for items in combinations(pool, size)):
         alone = {item: gain(base, (item,)) for item in range(n) if item not in base}
+        rounding = max(problem.tolerance, 1e-12 * (abs(f(base)) + max(alone.values(), default=0)))
+        if harmful := [item for item in alone if alone[item] < -rounding]:
+            raise ValueError(f"f is not monotone: adding {harmful[0]} to {list(base)} lowers it")
         for added in (items for size in range(2, k + 1) for items in combinations(alone, size)):
             together, apart = gain(base, added), sum(alone[item] for item in added)
-            if together > max(apart, 0.0) + problem.tolerance:
-                ratio = min(ratio, apart / together)
+            if together > max(apart, 0.0) + rounding:
+                ratio = min(ratio, max(apart, 0.0) / together)
     return ratio

@@ -94,6 +94,13 @@ def test_gamma_is_the_minimum_over_every_assignment(subset, seed):
     assert gamma >= np.linalg.eigvalsh(np.corrcoef(X.T))[0]
 
 
+def test_gamma_sees_through_rounding_and_needs_a_monotone_function():
+    weights = np.random.default_rng(0).random(7)
+    assert submodularity_ratio(SetFunction(lambda subset: weights[subset].sum(), 7), 3) == 1
+    with pytest.raises(ValueError, match="not monotone"):
+        submodularity_ratio(SetFunction(lambda subset: len(subset) % 2, 4), 2)
+
+
 def test_coverage_is_submodular():
     assert submodularity_ratio(instances.random_coverage(8, np.random.default_rng(0)), 3) == 1
 

@@ -108,6 +108,12 @@ def test_a_target_stops_the_run_at_the_first_hit():
     assert trace.time_to(2.0) == np.inf
 
 
+def test_a_run_reaches_its_own_refitted_value():
+    problem = SparseRegression(*correlated_data(50, 20, 0))
+    for result in (poss(problem, 4, seed=seed) for seed in range(10)):
+        assert result.trace.time_to(result.value) == result.trace.evaluations[-1]
+
+
 def test_a_long_trace_is_kept_whole():
     ticks = iter(range(10**6))
     trace = poss(SetFunction(lambda _: next(ticks), 3, noisy=True), 3, 3000, seed=0).trace

@@ -64,6 +64,39 @@ def test_units_and_offsets_do_not_matter(regression, change):
     assert (poss(problem, 3, seed=0).subset == poss(SparseRegression(X, y), 3, seed=0).subset).all()
 
 
+@pytest.mark.parametrize("offset", [np.int64(2**60), np.int64(-(2**62)), np.uint64(2**63)])
+def test_integers_keep_their_last_digits(regression, offset):
+    counts = np.abs(np.round(20 * X)).astype(offset.dtype)
+    problem = regression(counts + offset, counts[:, 0] + counts[:, 1] + offset)
+    assert problem.value([0, 2]) == pytest.approx(
+        r_squared(counts, counts[:, 0] + counts[:, 1], [0, 2])
+    )
+
+
+def test_a_signal_in_the_gap_between_two_timestamps_is_found(regression):
+    rng = np.random.default_rng(0)
+    start, duration = 1.7e9 + rng.uniform(0, 3e7, 500), rng.uniform(0, 60, 500)
+    table = np.column_stack([start, start + duration, rng.standard_normal((500, 3))])
+    problem = regression(table, duration + rng.standard_normal(500))
+    assert best_subset(problem, 2).subset.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_search_pads_its_subset_with_rounding_error(seed):
+    rng = np.random.default_rng(seed)
+    table = 1e7 + rng.standard_normal((20, 3)) @ rng.standard_normal((3, 8))
+    problem = SparseRegression(table, rng.standard_normal(20))
+    assert [len(search(problem, 5).subset) for search in SEARCHES[:3]] == [3, 3, 3]
+
+
+def test_values_are_fresh_fits_on_a_table_of_several_blocks(regression):
+    tall, target = awkward_data(20_000, 10, 0)
+    problem = regression(tall, target)
+    assert_honest(problem, tall, target, 4)
+    assert problem.value(range(10)) == pytest.approx(r_squared(tall, target, range(10)), abs=1e-10)
+    assert problem.value([]) == 0
+
+
 def split_entries(A):
     once = sparse.coo_array(A)
     coordinates = tuple(np.tile(index, 2) for index in once.coords)

@@ -126,7 +126,7 @@ def _independent_columns(table: Floats) -> tuple[list[int], Floats]:
         rank = len(items)
         row = table[item, item:] - factor[:rank, item] @ factor[:rank, item:]
         # Rounding error grows over hundreds of steps, so the threshold is wider than elsewhere.
-        if row[0] > 100 * DEPENDENT:
+        if row[0] > 1e4 * DEPENDENT:
             factor[rank, item:] = row / np.sqrt(row[0])
             items.append(item)
     return items, factor[: len(items), items].T

@@ -14,6 +14,7 @@ from .correlations import DenseCorrelations, SparseCorrelations
 _PRODUCTS_PER_BLOCK = 2**32
 _SCATTERED_ENTRIES = 2**24
 _SCATTERED_COLUMNS = 128
+_ALL = slice(None)
 
 
 class DenseColumns:
@@ -21,17 +22,17 @@ class DenseColumns:
         self.n_rows, self.n_columns = X.shape
         self.n_stored = X.size
         self._vectors = np.empty((self.n_columns, self.n_rows))
-        for block in _blocks(self.n_columns, 2**22 // self.n_rows):
-            self._vectors[block] = X[:, block].T
+        for block in blocks(self.n_columns, 2**22 // self.n_rows):
+            self._vectors[block] = _without_integer_offsets(X[:, block].T)
             if not np.isfinite(self._vectors[block]).all():
                 column, row = np.argwhere(~np.isfinite(self._vectors[block]))[0]
                 column += block.start
                 raise _not_finite(self._vectors[column, row], row, column)
             standardise(self._vectors[block])
 
-    def take(self, items: Integers) -> Floats:
+    def take(self, items: Integers, rows: slice = _ALL) -> Floats:
         """The chosen columns, one per row of the result."""
-        return self._vectors[items]
+        return self._vectors[items, rows]
 
     def dot(self, centred: Floats) -> Floats:
         """Every column's inner product with a vector whose mean is zero."""
@@ -39,7 +40,7 @@ class DenseColumns:
 
     def table(self) -> Floats:
         """The n × n correlation matrix."""
-        first, *others = _blocks(self.n_rows, _PRODUCTS_PER_BLOCK // self.n_columns**2)
+        first, *others = blocks(self.n_rows, _PRODUCTS_PER_BLOCK // self.n_columns**2)
         table = self._vectors[:, first] @ self._vectors[:, first].T
         for block in others:
             table += self._vectors[:, block] @ self._vectors[:, block].T
@@ -54,7 +55,8 @@ class SparseColumns:
 
     def __init__(self, X: Any) -> None:
         self.n_rows, self.n_columns = m, n = X.shape
-        vectors = sparse.csr_array(X.T.astype(np.float64), copy=True)
+        given = sparse.csr_array(X.T)
+        vectors = given.astype(np.float64)
         vectors.sum_duplicates()
         vectors.eliminate_zeros()
         if not np.isfinite(vectors.data).all():
@@ -66,7 +68,7 @@ class SparseColumns:
         # outright avoids the cancellation, and at most doubles their size.
         is_filled = np.diff(vectors.indptr) > m / 2
         if is_filled.any():
-            filled = vectors[is_filled].toarray()
+            filled = _without_integer_offsets(given[is_filled].toarray()).astype(np.float64)
             standardise(filled)
             order = np.argsort(np.argsort(is_filled, kind="stable"))
             vectors = sparse.vstack([vectors[~is_filled], sparse.csr_array(filled)]).tocsr()[order]
@@ -80,8 +82,8 @@ class SparseColumns:
         self._vectors, self._means = vectors, means / lengths
         self.n_stored = vectors.nnz
 
-    def take(self, items: Integers) -> Floats:
-        return self._vectors[items].toarray() - self._means[items, None]
+    def take(self, items: Integers, rows: slice = _ALL) -> Floats:
+        return self._vectors[items][:, rows].toarray() - self._means[items, None]
 
     def dot(self, centred: Floats) -> Floats:
         return self._vectors @ centred
@@ -89,7 +91,7 @@ class SparseColumns:
     def table(self) -> Floats:
         table = np.outer(self._means, -self.n_rows * self._means)
         by_row = self._vectors.T.tocsr()
-        for block in _blocks(self.n_columns, 2**26 // max(self.n_stored, 1)):
+        for block in blocks(self.n_columns, 2**26 // max(self.n_stored, 1)):
             table[block] += (self._vectors[block] @ by_row).toarray()
         return table
 
@@ -121,7 +123,7 @@ def standardised_data(X: Any, y: ArrayLike) -> tuple[DenseColumns | SparseColumn
     if X.shape[0] < 2 or X.shape[1] < 1:
         raise ValueError(f"X needs at least two rows and one column, but its shape is {X.shape}")
 
-    target = target.astype(np.float64)
+    target = _without_integer_offsets(target).astype(np.float64)
     if not np.isfinite(target).all():
         row = np.argmin(np.isfinite(target))
         raise ValueError(f"y holds {_name_of(target[row])} in row {row}")
@@ -154,6 +156,13 @@ def standardise(vectors: Floats) -> None:
             vector[i] = (vector[i] - mean) * scale
 
 
+def _without_integer_offsets(vectors: np.ndarray) -> np.ndarray:
+    """Shift 64-bit integers to start at 0: as floats, timestamps would lose their last digits."""
+    if vectors.dtype.kind not in "iu" or vectors.itemsize < 8:
+        return vectors
+    return (vectors - vectors.min(axis=-1, keepdims=True)).astype(np.uint64)
+
+
 def _real(name: str, data: Any) -> Any:
     if np.ma.is_masked(data):
         raise ValueError(f"{name} has masked entries; fill or drop them first")
@@ -168,7 +177,7 @@ def _real(name: str, data: Any) -> Any:
     return array
 
 
-def _blocks(length: int, step: int) -> list[slice]:
+def blocks(length: int, step: int) -> list[slice]:
     step = max(step, 1)
     return [slice(start, start + step) for start in range(0, length, step)]
 

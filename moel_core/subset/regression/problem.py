@@ -4,11 +4,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...pareto.jit import Floats, Integers, kernel
-from ..objective import Objective
-from .columns import standardised_data
+from ..objective import Objective, Valued
+from .columns import blocks, standardised_data
 from .correlations import TabledCorrelations, long_dot
 from .state import RegressionState, regression_state
 
@@ -19,6 +19,10 @@ _ALWAYS_TABLED = 2500
 MAX_TABLED = 8000
 # What is left of a unit column after projection is rounding error if it is this short.
 _RANK_TOLERANCE = 1e-10
+# A result keeps no column with less left than this, a tenth of what a search can see.
+_WORTH_REPORTING = 1e-7
+# Fresh fits read this many rows at a time, which bounds their memory and lets Ctrl-C through.
+_ROWS_PER_BLOCK = 8192
 
 
 class SparseRegression(Objective):
@@ -29,7 +33,8 @@ class SparseRegression(Objective):
     X
         A table of finite numbers with a row per observation: an array, a DataFrame or a sparse
         matrix, which stays sparse. It is copied. The columns' units and offsets do not matter,
-        and constant or dependent columns add nothing.
+        and constant or dependent columns add nothing. To a search, a column is dependent if others
+        reproduce it to within a millionth of its spread; `value` resolves finer differences.
     y
         One finite number per row, not all equal.
 
@@ -52,7 +57,32 @@ class SparseRegression(Objective):
 
     def _value(self, items: Integers) -> float:
         # From the rows, not the correlations, whose rounding error collinearity would square.
-        return _projected_share(self._columns.take(items), self._y)
+        vectors, y = self._compressed(items)
+        return _projected_share(vectors, y, _RANK_TOLERANCE, np.empty(len(items), np.bool_))
+
+    def _confirmed(self, found: list[Valued]) -> list[Valued]:
+        """Fresh fits, without the columns in which such a fit would see only rounding error."""
+        items = np.array(
+            sorted({item for subset, _ in found for item in subset.tolist()}), np.int64
+        )
+        vectors, y = self._compressed(items)
+        confirmed = []
+        for subset, _ in found:
+            kept = np.empty(len(subset), np.bool_)
+            value = _projected_share(vectors[items.searchsorted(subset)], y, _WORTH_REPORTING, kept)
+            confirmed.append((subset[kept] if value else subset, value))
+        return confirmed
+
+    def _compressed(self, items: Integers) -> tuple[Floats, Floats]:
+        """The columns and y; for a tall table, shorter vectors with the same inner products."""
+        step = max(_ROWS_PER_BLOCK, 2 * len(items))
+        if len(self._y) <= step:
+            return self._columns.take(items), self._y
+        triangle: Any = np.zeros((0, len(items) + 1))
+        for rows in blocks(len(self._y), step):
+            block = np.column_stack([self._columns.take(items, rows).T, self._y[rows]])
+            triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+        return triangle.T[:-1].copy(), triangle[:, -1].copy()
 
     def _start(self, n_slots: int, max_size: int) -> RegressionState:
         source = TabledCorrelations(self._table) if self._is_tabled else self._columns.on_demand()
@@ -75,22 +105,29 @@ class SparseRegression(Objective):
 
 
 @kernel
-def _projected_share(vectors: Floats, y: Floats) -> float:
-    """The squared length of y in the span of the rows, which Gram–Schmidt overwrites."""
-    share = 0.0
+def _projected_share(
+    vectors: Floats, y: Floats, tolerance: float, kept: NDArray[np.bool_]
+) -> float:
+    """The squared length of y in the span of the rows, which Gram–Schmidt overwrites.
+
+    A row that is within `tolerance` of the span of earlier ones is not `kept`.
+    """
+    share, rank = 0.0, 0
     for i in range(len(vectors)):
         vector = vectors[i]
         length, before = 1.0, np.inf
         # A pass that cancels much of a vector leaves it not quite orthogonal: repeat it.
-        while _RANK_TOLERANCE < length < before / 2:
-            for earlier in range(i):
+        while tolerance < length < before / 2:
+            for earlier in range(rank):
                 basis = vectors[earlier]
                 overlap = long_dot(basis, vector)
                 for row in range(len(vector)):
                     vector[row] -= overlap * basis[row]
             length, before = np.sqrt(long_dot(vector, vector)), length
-        scale = 1 / length if length > _RANK_TOLERANCE else 0.0
-        for row in range(len(vector)):
-            vector[row] *= scale
-        share += long_dot(vector, y) ** 2
+        kept[i] = length > tolerance
+        if kept[i]:
+            for row in range(len(vector)):
+                vectors[rank, row] = vector[row] / length
+            share += long_dot(vectors[rank], y) ** 2
+            rank += 1
     return min(share, 1.0)

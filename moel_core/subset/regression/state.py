@@ -25,7 +25,7 @@ from .correlations import Correlations, correlation, hold
 from .lanes import add_scaled, clear, dot, padded
 
 # A column adds nothing when the others leave less than this share of its variance unexplained.
-DEPENDENT = 1e-10
+DEPENDENT = 1e-12
 # Below this share, L⁻¹ is too large to subtract safely, and children are fitted from scratch.
 _FRAGILE = 1e-5
 _MAX_MEMO_ENTRIES = 2**25
