@@ -1,6 +1,14 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Theory
+    numbered: 1
+    chapters:
+      - file: book/chapters/multi_objective_learning
+      - file: book/chapters/running_time
+      - file: book/chapters/switch_analysis
+      - file: book/chapters/constrained_optimisation
+      - file: book/chapters/noise
   - caption: Subset selection
     numbered: 1
     chapters:

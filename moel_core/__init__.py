@@ -1,5 +1,9 @@
 """Multi-objective evolutionary learning, compiled. Importing this package compiles nothing."""
 
+from .pareto.gsemo import gsemo, semo
+from .pareto.one_plus_one import one_plus_one_ea
+from .pareto.problem import BitFunction
+from .pareto.runs import Run
 from .subset.coverage import Coverage
 from .subset.exact import WorkLimitError, best_subset
 from .subset.greedy import greedy
@@ -10,19 +14,49 @@ from .subset.regression.problem import SparseRegression
 from .subset.results import SubsetResult
 from .subset.set_function import SetFunction
 from .subset.submodularity import submodularity_ratio
+from .theory.constrained import SetCover, SpanningTree
+from .theory.ea_chains import ea_chain
+from .theory.markov import MarkovChain
+from .theory.multi_objective import COCZ, LOTZ, WeightedOneMinMax
+from .theory.noise import AdditiveNoise, MultiplicativeNoise, OneBitNoise
+from .theory.population_chains import gsemo_chain
+from .theory.single_objective import Jump, LeadingOnes, OneMax, Trap
+from .theory.switch import reference_chain, switch_analysis
 
 __all__ = [
+    "COCZ",
+    "LOTZ",
+    "AdditiveNoise",
+    "BitFunction",
     "Coverage",
+    "Jump",
+    "LeadingOnes",
+    "MarkovChain",
+    "MultiplicativeNoise",
+    "OneBitNoise",
+    "OneMax",
+    "Run",
+    "SetCover",
     "SetFunction",
+    "SpanningTree",
     "SparseRegression",
     "SubsetResult",
+    "Trap",
+    "WeightedOneMinMax",
     "WorkLimitError",
     "best_subset",
+    "ea_chain",
     "foba",
     "greedy",
+    "gsemo",
+    "gsemo_chain",
     "mcp",
     "omp",
+    "one_plus_one_ea",
     "poss",
+    "reference_chain",
     "rfe",
+    "semo",
     "submodularity_ratio",
+    "switch_analysis",
 ]

@@ -1,6 +1,51 @@
 # What each profile changes in each chapter. The defaults, in a chapter's `parameters` cell, are
 # the quick ones, so that its source runs anywhere as it is.
 
+multi_objective_learning:
+  quick: {}
+  published: &multi_objective_learning
+    runs: 20
+    evaluations: 3200
+  full: *multi_objective_learning
+
+running_time:
+  quick: {}
+  published: &running_time
+    runs: 100
+    sizes: [16, 24, 32, 48, 64, 96]
+    many_sizes: [8, 12, 16, 20, 24, 32]
+  full: *running_time
+
+switch_analysis:
+  quick: {}
+  published: &switch_analysis
+    runs: 100
+    exact_sizes: [2, 3, 4, 5, 6]
+    sizes: [12, 16, 24, 32, 48, 64, 96]
+    four_sizes: [8, 12, 16, 24, 32, 48]
+    six_sizes: [12, 18, 24, 30, 36]
+    weighted_sizes: [6, 8, 10, 12, 14]
+  full: *switch_analysis
+
+constrained_optimisation:
+  quick: {}
+  published: &constrained_optimisation
+    runs: 100
+    vertices: [8, 12, 16, 20, 24, 28, 32]
+    cover_sizes: [9, 12, 18, 24, 30, 36, 45]
+    graph_sizes: [10, 20, 30]
+    covers: [scp41, scp42, scpe1]
+    cover_runs: 10
+    cover_budgets: [10000, 100000, 1000000, 3000000]
+  full: *constrained_optimisation
+
+noise:
+  quick: {}
+  published: &noise
+    runs: 1000
+    sizes: [20, 40, 80, 160]
+  full: *noise
+
 subset_selection:
   quick: {}
   published: &subset_selection

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ class Source:
     credit: str
     files: list[File]
     note: str = ""
+    optimum: float | None = None
 
 
 @cache
@@ -58,7 +60,10 @@ def data_folder() -> Path:
 
 
 def load(name: str) -> Table:
-    """(X, y) of a set in the registry, or of one that scikit-learn ships. Classes are numbers."""
+    """(X, y) of a set in the registry, or of one that scikit-learn ships. Classes are numbers.
+
+    For a set-cover instance, they are the incidence matrix and the costs.
+    """
     if name in _BUNDLED:
         X, y = _BUNDLED[name](return_X_y=True)
     elif name in registry():
@@ -131,6 +136,19 @@ def _read_numpy(paths: list[Path]) -> Table:
     return sparse.csr_array(sparse.load_npz(paths[0])), np.load(paths[1])
 
 
+def _read_set_cover(paths: list[Path]) -> Table:
+    """OR-Library's format: two sizes, the costs, then for each element the sets that cover it."""
+    numbers = map(int, paths[0].read_bytes().split())
+    n_elements, n_sets = islice(numbers, 2)
+    costs, incidence = (
+        np.fromiter(numbers, np.float64, n_sets),
+        np.zeros((n_sets, n_elements), bool),
+    )
+    for element in range(n_elements):
+        incidence[np.fromiter(numbers, int, next(numbers)) - 1, element] = True
+    return incidence, costs
+
+
 _READERS: dict[str, Callable[[list[Path]], Table]] = {
     "arff": _read_arff,
     "csv": _read_csv,
@@ -139,6 +157,7 @@ _READERS: dict[str, Callable[[list[Path]], Table]] = {
     "libsvm": _read_libsvm,
     "matlab": _read_matlab,
     "numpy": _read_numpy,
+    "set-cover": _read_set_cover,
 }
 
 _BUNDLED = {

@@ -117,3 +117,36 @@ farm-ads:
     - name: farm-ads_y_raw.npy
       url: https://raw.githubusercontent.com/milicaamladenovic/farm-ads-text-classification/38b448ba701b6c7d6184ac1f065918b4dcaef586/artifacts_farm_ads/y_raw.npy
       sha256: ed83e52a6c3998d0160eec20dd0ea7f9cc4ad7b7cc1d2692db64fa7771d7a4a2
+
+scp41:
+  format: set-cover
+  shape: [1000, 200]
+  credit: "OR-Library, Beasley 1990"
+  note: "Set cover: a row per set, a column per element. Not in the talk."
+  optimum: 429
+  files:
+    - name: scp41.txt
+      url: https://raw.githubusercontent.com/pinam45/USCP_instances/63f47d103df49dca061539e99a05aea363d301ed/OR-Library/scp41.txt
+      sha256: 85788fe18b2af8034fea25619a8ce0e8db1c870935854f73d9be4bb721ae445e
+
+scp42:
+  format: set-cover
+  shape: [1000, 200]
+  credit: "OR-Library, Beasley 1990"
+  note: "Set cover: a row per set, a column per element. Not in the talk."
+  optimum: 512
+  files:
+    - name: scp42.txt
+      url: https://raw.githubusercontent.com/pinam45/USCP_instances/63f47d103df49dca061539e99a05aea363d301ed/OR-Library/scp42.txt
+      sha256: 08094a5dda03cdc4975e5750978131f45462645ff1f44abd0816c05cf706edd7
+
+scpe1:
+  format: set-cover
+  shape: [500, 50]
+  credit: "OR-Library, Beasley 1990"
+  note: "Set cover: a row per set, a column per element. Not in the talk."
+  optimum: 5
+  files:
+    - name: scpe1.txt
+      url: https://raw.githubusercontent.com/pinam45/USCP_instances/63f47d103df49dca061539e99a05aea363d301ed/OR-Library/scpe1.txt
+      sha256: c04388428fd4050661d9a14e2beb50bc3fc203856a0cab2a782c3ea751da6246

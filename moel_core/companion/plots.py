@@ -1,14 +1,21 @@
 """The look of the book's figures."""
 
+from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+
+from .statistics import Estimate
 
 # One colour per algorithm, from the Okabe–Ito palette, which colour-blind readers can tell apart.
 COLOURS = {"POSS": "#0072B2", "greedy": "#E69F00", "OPT": "#000000"}
-COLOURS["FR"] = COLOURS["greedy"]
+COLOURS |= {"GSEMO": "#009E73", "SEMO": "#56B4E9", "(1+1)-EA": "#D55E00", "NSGA-II": "#CC79A7"}
+# That palette has run out: these are from Paul Tol's.
+COLOURS |= {"SPEA2": "#332288", "MOEA/D": "#999933"}
+COLOURS |= {"FR": COLOURS["greedy"], "Pareto": COLOURS["GSEMO"], "penalty": COLOURS["(1+1)-EA"]}
 BOUND = "#666666"
 
 _WIDTH = 7.5
@@ -39,3 +46,18 @@ def panels(
     for spare in grid.flat[count:]:
         spare.remove()
     return figure, figure.axes[0] if count == 1 else list(figure.axes)
+
+
+def draw_means(
+    axes: Any, x: Sequence[float], means: Sequence[Estimate], algorithm: str, **style: Any
+) -> None:
+    """Points with their 95% intervals, in the algorithm's colour."""
+    style = {"fmt": "o", "color": COLOURS[algorithm], "label": algorithm} | style
+    axes.errorbar(x, [mean.value for mean in means], [mean.margin() for mean in means], **style)
+
+
+def log_sizes(axes: Any, sizes: Sequence[int], label: str = "$n$") -> None:
+    """A logarithmic horizontal axis, marked at the sizes that were run."""
+    axes.set(xscale="log", xlabel=label)
+    axes.set_xticks(sizes, map(str, sizes))
+    axes.xaxis.set_minor_formatter(NullFormatter())

@@ -26,11 +26,19 @@ class Estimate:
         margin = self.margin(n_comparisons)
         return self.value - margin, self.value + margin
 
+    def __format__(self, spec: str) -> str:
+        """The value ± its 95% margin."""
+        return f"{self.value:{spec}} ± {self.margin():{spec}}"
+
 
 def mean_of(sample: ArrayLike) -> Estimate:
     values = np.asarray(sample, np.float64)
     if len(values) < 2:
         raise ValueError(f"a standard error needs at least 2 repeats, not {len(values)}")
+    if np.isinf(values).any():
+        raise ValueError(
+            f"{np.isinf(values).sum()} of {len(values)} runs were censored, so have no mean"
+        )
     return Estimate(float(values.mean()), float(stats.sem(values)), len(values) - 1)
 
 

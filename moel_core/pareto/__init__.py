@@ -1,1 +1,1 @@
-"""Kernels that every evolutionary algorithm here shares: mutation, dominance, the archive."""
+"""Mutation, dominance and the archive, which all searches share; GSEMO and the (1+1)-EA."""

@@ -28,6 +28,11 @@ def bitwise_mutation(n_bits: int) -> Mutation:
     return Mutation(n_bits, cumulative, np.zeros(len(cumulative) - 1, np.uint32))
 
 
+def one_bit_mutation(n_bits: int) -> Mutation:
+    """SEMO's: exactly one flip."""
+    return Mutation(n_bits, np.array([0.0, 1.0]), np.zeros(1, np.uint32))
+
+
 @lru_cache(maxsize=64)
 def _cumulative_law(n_bits: int) -> Floats:
     most = min(n_bits, MAX_FLIPS)

@@ -1,0 +1,105 @@
+"""Bit strings packed into words: bit i is bit i % 64 of word i // 64. Spare bits are zero."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import ArrayLike, NDArray
+
+from .jit import inlined
+from .stream import Stream, uniform
+
+Words = NDArray[np.uint64]
+Bits = NDArray[np.bool_]
+
+
+def pack(bits: ArrayLike) -> Words:
+    """Along the last axis."""
+    octets = np.packbits(np.asarray(bits, np.bool_), axis=-1, bitorder="little")
+    words = np.zeros((*octets.shape[:-1], -(-octets.shape[-1] // 8)), np.uint64)
+    words.view(np.uint8)[..., : octets.shape[-1]] = octets
+    return words
+
+
+def unpack(words: Words, n_bits: int) -> Bits:
+    return np.unpackbits(words.view(np.uint8), -1, n_bits, "little").view(np.bool_)
+
+
+def every_string(n_bits: int) -> Bits:
+    """Row s holds the binary digits of s, lowest first."""
+    return unpack(np.arange(2**n_bits, dtype=np.uint64)[:, None], n_bits)
+
+
+@intrinsic
+def ones_in(typing_context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+@intrinsic
+def lowest_one(typing_context: Any, word: Any) -> Any:
+    """Its position, or 64 if there is none."""
+    return types.int64(types.uint64), lambda _, b, __, words: b.cttz(words[0], cgutils.false_bit)
+
+
+@intrinsic
+def zeros_on_top(typing_context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, b, __, words: b.ctlz(words[0], cgutils.false_bit)
+
+
+@inlined
+def flip(words: Words, position: int) -> None:
+    words[position >> 6] ^= np.uint64(1) << np.uint64(position & 63)
+
+
+@inlined
+def is_one(words: Words, position: int) -> bool:
+    return bool((words[position >> 6] >> np.uint64(position & 63)) & np.uint64(1))
+
+
+@inlined
+def copy(source: Any, destination: Any) -> None:
+    for i in range(len(source)):
+        destination[i] = source[i]
+
+
+@inlined
+def randomise(words: Words, n_bits: int, stream: Stream) -> None:
+    for position in range(n_bits):
+        if uniform(stream) < 0.5:
+            flip(words, position)
+
+
+@inlined
+def count_ones(words: Words, mask: Words) -> int:
+    count = 0
+    for i in range(len(words)):
+        count += ones_in(words[i] & mask[i])
+    return count
+
+
+@inlined
+def leading_ones(words: Words, start: int, stop: int) -> int:
+    """How many ones positions start, start + 1, ... hold before a zero or `stop`."""
+    position = start
+    while position < stop:
+        room = 64 - (position & 63)
+        run = lowest_one(~(words[np.uint64(position >> 6)] >> np.uint64(position & 63)))
+        position += run
+        if run < room:
+            break
+    return min(position, stop) - start
+
+
+@inlined
+def trailing_zeros(words: Words, start: int, stop: int) -> int:
+    """How many zeros positions stop - 1, stop - 2, ... hold before a one or `start`."""
+    position = stop - 1
+    while position >= start:
+        room = (position & 63) + 1
+        run = zeros_on_top(words[np.uint64(position >> 6)] << np.uint64(64 - room))
+        position -= min(run, room)
+        if run < room:
+            break
+    return stop - 1 - max(position, start - 1)

@@ -1,0 +1,71 @@
+"""When a run on bit strings stops, and what it returns."""
+
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arguments import checked_count
+from .bits import Bits
+from .jit import Floats
+from .problem import BitProblem
+
+DEFAULT_LIMIT = 10**8
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The end of a run of `gsemo`, `semo` or `one_plus_one_ea`.
+
+    Attributes
+    ----------
+    front
+        The population's true objective vectors, one per row, in ascending order.
+    solutions
+        The strings that have them.
+    iterations
+        The number of children.
+    evaluations
+        The papers' running time: the first string, every child, and every re-evaluation.
+    censored
+        Whether the run hit its limit without reaching a target.
+    """
+
+    front: Floats = field(repr=False)
+    solutions: Bits = field(repr=False)
+    iterations: int
+    evaluations: int
+    censored: bool
+
+    @property
+    def time(self) -> float:
+        """`evaluations`, or infinity if censored, so that no mean counts the run as finished."""
+        return inf if self.censored else float(self.evaluations)
+
+
+def checked_problem(problem: BitProblem) -> BitProblem:
+    if not isinstance(problem, BitProblem):
+        raise TypeError(
+            f"problem must be a problem on bit strings, such as LOTZ(n) or a BitFunction, "
+            f"not {type(problem).__name__}"
+        )
+    return problem
+
+
+def stopping_rule(
+    problem: BitProblem, target: ArrayLike | None, max_evaluations: int | None
+) -> tuple[Floats, int]:
+    """The vectors to reach, one per row, and the evaluation limit."""
+    m = checked_problem(problem).n_objectives
+    if target is None:
+        target = problem.front()
+    if target is None:
+        if max_evaluations is None:
+            raise ValueError("this problem's optimum is unknown: give max_evaluations or a target")
+        target = np.full(m, inf)
+    vectors = np.array(target, np.float64, ndmin=2, order="C")
+    if vectors.shape[1:] != (m,) or not vectors.size or np.isnan(vectors).any():
+        raise ValueError(f"target must be one or more rows of {m} numbers, not {target!r}")
+    limit = DEFAULT_LIMIT if max_evaluations is None else max_evaluations
+    return vectors, checked_count("max_evaluations", limit, 1, 2**53)

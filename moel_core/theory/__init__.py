@@ -1,0 +1,1 @@
+"""Benchmark problems, hard instances, noise models, exact Markov chains and switch analysis."""

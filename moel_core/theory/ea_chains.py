@@ -1,0 +1,143 @@
+"""The (1+1)-EA as a Markov chain. One step is one iteration."""
+
+from math import comb
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..pareto.bits import every_string
+from ..pareto.jit import Floats
+from ..pareto.problem import BitProblem
+from ..pareto.runs import checked_problem, stopping_rule
+from ..pareto.selection import Noise, Selection, Threshold, chance_to_accept, checked_selection
+from .markov import MarkovChain, check_size
+from .noise import OneBitNoise, UniformNoise
+from .single_objective import Unitation
+
+# Beyond this, binomial coefficients overflow a float.
+_MAX_COUNTED_BITS = 1000
+
+
+def ea_chain(
+    problem: BitProblem,
+    *,
+    target: ArrayLike | None = None,
+    noise: Noise | None = None,
+    reevaluate: bool = False,
+    threshold: Threshold = 0,
+) -> MarkovChain:
+    """The exact chain of `one_plus_one_ea` with the same arguments.
+
+    On `OneMax`, `Trap` and `Jump`, a state is the number of ones; under one-bit noise without
+    re-evaluation, it is that and the number that was seen. Any other problem takes a state per
+    string, so at most 11 bits, and no noise.
+
+    Examples
+    --------
+    >>> from moel_core import Trap, ea_chain
+    >>> f"{ea_chain(Trap(20)).expected_time():.4g}"
+    '1.049e+26'
+    """
+    selection, n = checked_selection(checked_problem(problem), noise, threshold), problem.n_bits
+    if not isinstance(problem, Unitation):
+        if noise is not None:
+            raise ValueError("noisy chains are built only for OneMax, Trap and Jump")
+        check_size(2**n)
+        strings = every_string(n)
+        vectors = problem.value(strings)
+        moves = mutation_of_strings(n) * acceptance(selection, vectors)
+        goal = reaches(problem, target, vectors).all(axis=1)
+        return with_stays(moves, goal, np.full(2**n, 0.5**n), list(strings))
+
+    if n > _MAX_COUNTED_BITS:
+        raise ValueError(f"a chain on {n:,} bits is too large; the limit is {_MAX_COUNTED_BITS:,}")
+    values = problem.by_ones
+    goal, start = reaches(problem, target, values[:, None]).all(axis=1), binomial(n, 0.5)
+    if isinstance(noise, UniformNoise):
+        if not reevaluate:
+            raise ValueError("without reevaluate, this noise makes the states a continuum")
+        accepts = _uniform_acceptance(selection, *noise._ends(values))
+        return with_stays(mutation_of_counts(n, 1 / n) * accepts, goal, start)
+
+    seen = noise._on_counts(n) if isinstance(noise, OneBitNoise) else np.eye(n + 1)
+    ones, seen_ones = np.nonzero(seen)
+    check_size(n if reevaluate else len(ones))
+    mutation, accepts = mutation_of_counts(n, 1 / n), acceptance(selection, values[:, None])
+    if reevaluate or noise is None:
+        return with_stays(mutation * (seen @ accepts @ seen.T), goal, start)
+    chance = seen[ones, seen_ones]
+    moves = mutation[np.ix_(ones, ones)] * chance * accepts[np.ix_(seen_ones, seen_ones)]
+    states = list(zip(ones.tolist(), seen_ones.tolist(), strict=True))
+    return with_stays(moves, goal[ones], start[ones] * chance, states)
+
+
+def reaches(problem: BitProblem, target: ArrayLike | None, vectors: Floats) -> np.ndarray:
+    """[i, t]: does vector i weakly dominate target t?"""
+    if target is None and problem.front() is None:
+        raise ValueError("this problem's optimum is unknown: give a target")
+    targets, _ = stopping_rule(problem, target, None)
+    return (vectors[:, None] >= targets).all(axis=2)
+
+
+def binomial(n: int, p: float) -> Floats:
+    return np.array([comb(n, j) * p**j * (1 - p) ** (n - j) for j in range(n + 1)])
+
+
+def mutation_of_counts(n: int, rate: float) -> Floats:
+    """[i, j]: the chance that flipping each of n bits at `rate` turns i ones into j."""
+    laws = [binomial(count, rate) for count in range(n + 1)]
+    return np.array([np.convolve(laws[ones][::-1], laws[n - ones]) for ones in range(n + 1)])
+
+
+def mutation_of_strings(n: int, one_bit: bool = False) -> Floats:
+    numbers = np.arange(2**n)
+    distance = np.bitwise_count(numbers[:, None] ^ numbers)
+    by_distance = [
+        (d == 1) / n if one_bit else n**-d * (1 - 1 / n) ** (n - d) for d in range(n + 1)
+    ]
+    return np.array(by_distance)[distance]
+
+
+def acceptance(selection: Selection, vectors: Floats) -> Floats:
+    """[i, j]: the chance that a child with vector j replaces a parent with vector i."""
+    distinct, index = np.unique(vectors, axis=0, return_inverse=True)
+    rows = distinct.tolist()
+    chances = np.array([[chance_to_accept(selection, a, b) for b in rows] for a in rows])
+    return chances[np.ix_(index, index)]
+
+
+def with_stays(
+    moves: Floats, goal: ArrayLike, start: Floats, states: list | None = None
+) -> MarkovChain:
+    """The chain that stays where it is whenever it makes none of `moves`."""
+    np.fill_diagonal(moves, 0)
+    np.fill_diagonal(moves, np.maximum(1 - moves.sum(axis=1), 0))
+    return MarkovChain(moves, goal, start, states)
+
+
+def _uniform_acceptance(selection: Selection, low: Floats, high: Floats) -> Floats:
+    """As `acceptance`, when value i is seen uniformly in [low[i], high[i]]."""
+
+    def gain_reaches(threshold: float, strictly: bool) -> Floats:
+        # The gain is its greatest value less two uniform draws, of these widths.
+        slack = high - low[:, None] - threshold
+        narrow, wide = (
+            np.minimum.outer(high - low, high - low),
+            np.maximum.outer(high - low, high - low),
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.select(
+                [wide == 0, slack <= 0, slack < narrow, slack <= wide, slack < narrow + wide],
+                [
+                    slack > 0 if strictly else slack >= 0,
+                    0.0,
+                    slack**2 / (2 * narrow * wide),
+                    (slack - narrow / 2) / wide,
+                    1 - (narrow + wide - slack) ** 2 / (2 * narrow * wide),
+                ],
+                1.0,
+            )
+
+    if chance := selection.smooth_chance:
+        return chance * gain_reaches(0, True) + (1 - chance) * gain_reaches(1, True)
+    return gain_reaches(selection.threshold, False)

@@ -1,0 +1,181 @@
+"""The standard test problems for GSEMO, whose Pareto fronts are known."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..pareto.arguments import checked_count
+from ..pareto.bits import (
+    Words,
+    count_ones,
+    every_string,
+    is_one,
+    leading_ones,
+    pack,
+    trailing_zeros,
+)
+from ..pareto.jit import Floats
+from ..pareto.problem import MAX_BITS, MAX_OBJECTIVES, BitProblem
+
+_MAX_FRONT = 2**20
+
+
+class _Blocks(BitProblem):
+    """m objectives, a conflicting pair for each of m/2 blocks."""
+
+    def __init__(self, n: int, m: int, bits_per_pair: int) -> None:
+        self.n_bits = checked_count("n", n, 1, MAX_BITS)
+        self.n_objectives = checked_count("m", m, 2, MAX_OBJECTIVES)
+        if m % 2:
+            raise ValueError(f"m must be even, since objectives come in pairs, not {m}")
+        step = self.n_objectives // 2 * bits_per_pair
+        if self.n_bits % step:
+            raise ValueError(f"with {m} objectives, n must be a multiple of {step}, not {n}")
+        self._length = self.n_bits // step
+
+    def _pairs(self) -> Floats:
+        """Every way to split each block's length between its two objectives."""
+        shape = (self._length + 1,) * (self.n_objectives // 2)
+        _check_front_size(math.prod(shape))
+        first = np.indices(shape).reshape(len(shape), -1).T
+        return np.stack([first, self._length - first], axis=-1).reshape(len(first), -1) * 1.0
+
+
+class LOTZ(_Blocks):
+    """Leading ones and trailing zeros of n bits. With m > 2 objectives it is mLOTZ.
+
+    The string is cut into m/2 blocks, each with its own pair. The front has (2n/m + 1)^(m/2) points.
+    """
+
+    def __init__(self, n: int, m: int = 2) -> None:
+        super().__init__(n, m, bits_per_pair=1)
+
+    def front(self) -> Floats:
+        return self._pairs()
+
+    def _scorer(self) -> "_LotzScorer":
+        return _LotzScorer(self._length)
+
+
+class _LotzScorer(NamedTuple):
+    length: int
+
+    def score(self, words: Words, out: Floats) -> None:
+        for block in range(len(out) >> 1):
+            start = block * self.length
+            out[2 * block] = leading_ones(words, start, start + self.length)
+            out[2 * block + 1] = trailing_zeros(words, start, start + self.length)
+
+
+class COCZ(_Blocks):
+    """Count ones, count zeros. With m > 2 objectives it is mCOCZ.
+
+    Every objective counts the ones in the first half of the n bits. The second half is cut into m/2
+    blocks: one objective adds a block's ones, and its partner the block's zeros. The front has
+    (n/m + 1)^(m/2) points.
+    """
+
+    def __init__(self, n: int, m: int = 2) -> None:
+        super().__init__(n, m, bits_per_pair=2)
+
+    def front(self) -> Floats:
+        return self.n_bits // 2 + self._pairs()
+
+    def _scorer(self) -> "_CoczScorer":
+        block_of = (np.arange(self.n_bits) - self.n_bits // 2) // self._length
+        masks = [pack(block_of == block) for block in range(self.n_objectives // 2)]
+        return _CoczScorer(pack(block_of < 0), np.array(masks), self._length)
+
+
+class _CoczScorer(NamedTuple):
+    first_half: Words
+    blocks: Words
+    length: int
+
+    def score(self, words: Words, out: Floats) -> None:
+        shared = count_ones(words, self.first_half)
+        for block in range(len(self.blocks)):
+            ones = count_ones(words, self.blocks[block])
+            out[2 * block], out[2 * block + 1] = shared + ones, shared + self.length - ones
+
+
+class WeightedOneMinMax(BitProblem):
+    """The weight of the ones, and the weight of the zeros. Every string is Pareto optimal.
+
+    Parameters
+    ----------
+    weights
+        One positive number per bit.
+    base
+        If given, each objective f is replaced by its box, the floor of log(1 + f) to this base,
+        which keeps the population small.
+    """
+
+    n_objectives = 2
+
+    def __init__(self, weights: ArrayLike, base: float | None = None) -> None:
+        self.weights = positive_weights("weights", weights)
+        self.n_bits, self.base = len(self.weights), base
+        self._edges = np.zeros(0)
+        if base is not None:
+            if not 1.001 <= base < math.inf:
+                raise ValueError(f"base must be a number of at least 1.001, not {base!r}")
+            # By repeated products: logarithms and powers differ in the last bit between processors.
+            n_boxes = int(math.log1p(self.weights.sum()) / math.log(base)) + 2
+            self._edges = np.cumprod(np.full(n_boxes, float(base))) - 1
+
+    def front(self) -> Floats:
+        return np.unique(self._every_vector(self), axis=0)
+
+    def approximation(self, alpha: float) -> Floats:
+        """A `target` that only an α-approximation reaches: α times each unboxed Pareto vector.
+
+        With boxes each is rounded up to a box's edge, so the goal is a little stricter.
+        """
+        if not 0 < alpha <= 1:
+            raise ValueError(f"alpha must be above 0 and at most 1, not {alpha!r}")
+        vectors = alpha * self._every_vector(WeightedOneMinMax(self.weights))
+        if self.base is not None:
+            vectors = np.searchsorted(np.append(0, self._edges), vectors) * 1.0
+        return np.unique(vectors, axis=0)
+
+    def _every_vector(self, problem: BitProblem) -> Floats:
+        _check_front_size(2**self.n_bits)
+        return problem.value(every_string(self.n_bits))
+
+    def _scorer(self) -> "_WeightedScorer":
+        return _WeightedScorer(self.weights, self._edges)
+
+
+class _WeightedScorer(NamedTuple):
+    weights: Floats
+    edges: Floats  # [b]: where box b + 1 starts
+
+    def score(self, words: Words, out: Floats) -> None:
+        out[0] = out[1] = 0.0
+        for position in range(len(self.weights)):
+            out[0 if is_one(words, position) else 1] += self.weights[position]
+        for objective in range(2 if len(self.edges) else 0):
+            box = 0
+            while box < len(self.edges) and out[objective] >= self.edges[box]:
+                box += 1
+            out[objective] = box
+
+
+def positive_weights(name: str, weights: ArrayLike) -> Floats:
+    values = np.array(weights, np.float64)
+    if values.ndim != 1 or not 0 < len(values) <= MAX_BITS:
+        raise ValueError(f"{name} must be a list of 1 to {MAX_BITS:,} numbers")
+    if not (values > 0).all() or not np.isfinite(values.sum()):
+        raise ValueError(f"{name} must be positive and finite")
+    return values
+
+
+def _check_front_size(size: int) -> None:
+    if size > _MAX_FRONT:
+        raise ValueError(
+            f"the front may have more than {_MAX_FRONT:,} points, too many to list; "
+            "use a smaller problem, or give the search a target of your own"
+        )

@@ -1,0 +1,58 @@
+"""GSEMO and SEMO as Markov chains, on problems small enough to list every population."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..pareto.bits import every_string
+from ..pareto.problem import BitProblem
+from ..pareto.runs import checked_problem
+from .ea_chains import mutation_of_strings, reaches, with_stays
+from .markov import MarkovChain, check_size
+
+
+def gsemo_chain(
+    problem: BitProblem, *, target: ArrayLike | None = None, one_bit: bool = False
+) -> MarkovChain:
+    """The exact chain of `gsemo`, or with `one_bit` of `semo`. One step is one iteration.
+
+    A state is a population of strings, labelled by the array of their objective vectors. There are
+    so many that five or six bits is the most that fits.
+
+    Examples
+    --------
+    >>> from moel_core import LOTZ, gsemo_chain
+    >>> gsemo_chain(LOTZ(1)).expected_time()
+    1.0
+    """
+    n = checked_problem(problem).n_bits
+    check_size(2**n)
+    vectors, mutation = problem.value(every_string(n)), mutation_of_strings(n, one_bit)
+    reached = reaches(problem, target, vectors)
+    weakly = np.array([(vector >= vectors).all(axis=1) for vector in vectors])
+    strictly = weakly & ~weakly.T
+
+    populations = [frozenset([string]) for string in range(2**n)]
+    numbers = {population: number for number, population in enumerate(populations)}
+    steps: dict[tuple[int, int], float] = defaultdict(float)
+    goal = []
+    for source, population in enumerate(populations):  # which grows as states are found
+        members = sorted(population)
+        goal.append(reached[members].any(axis=0).all())
+        if goal[-1]:
+            continue
+        chances = mutation[members].mean(axis=0) * ~strictly[members].any(axis=0)
+        for child in np.flatnonzero(chances).tolist():
+            after = frozenset([child, *(kept for kept in members if not weakly[child, kept])])
+            if after not in numbers:
+                numbers[after] = len(populations)
+                populations.append(after)
+                check_size(len(populations))
+            steps[source, numbers[after]] += chances[child]
+
+    moves = np.zeros((len(populations),) * 2)
+    for step, chance in steps.items():
+        moves[step] = chance
+    start = np.where(np.arange(len(populations)) < 2**n, 0.5**n, 0.0)
+    return with_stays(moves, goal, start, [vectors[sorted(members)] for members in populations])

@@ -1,0 +1,408 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Constrained optimisation
+#
+# Many problems ask for the cheapest solution that meets a constraint. The usual way to hand one to
+# an evolutionary algorithm is to add a penalty for breaking the constraint. The talk argues for
+# making the violation a second objective. This chapter measures how much that gains on instances
+# built to show it, and then whether it gains anything on ordinary ones.
+
+# %% tags=["parameters", "hide-cell"]
+seed = 0
+runs = 20  # behind every mean time
+vertices = [8, 12, 16, 20]  # multiples of 4, for the hard spanning tree
+cover_sizes = [9, 12, 18, 24]  # multiples of 3 up to 45, for the hard set cover
+graph_sizes = [10, 15]  # vertices of the random graphs
+covers = ["random"]  # or OR-Library's scp41, scp42 and scpe1
+cover_runs = 4  # on each of those
+cover_budgets = [1000, 10000, 100000]  # evaluations at which their costs are read
+
+# %% tags=["hide-cell"]
+from functools import partial
+from math import log
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from moel_core import SetCover, gsemo, one_plus_one_ea
+from moel_core.companion import page
+from moel_core.companion.claims import Claim, judge, report
+from moel_core.companion.datasets import load, registry
+from moel_core.companion.growth import asymptotic_claim, measure_growth
+from moel_core.companion.plots import BOUND, COLOURS, draw_means, log_sizes, panels
+from moel_core.companion.repeats import repeat
+from moel_core.companion.statistics import exponent, mean_of, outcome, paired_gain
+from moel_core.theory import instances
+
+METHODS = {"penalty": one_plus_one_ea, "Pareto": gsemo}
+
+# %% [markdown]
+# ## Two methods
+#
+# A solution $x$ is a choice among $n$ items. It has a cost $w(x)$, and a violation $v(x)$ that is 0
+# when it is feasible.
+#
+# - The **penalty method** runs the [(1+1)-EA](running_time.ipynb) on $w(x) + \lambda v(x)$. We take
+#   $\lambda$ so large that less violation always wins, and cost only breaks ties.
+# - The **Pareto method** runs [GSEMO](multi_objective_learning.ipynb) on the pair $(w(x), v(x))$,
+#   both minimised, and returns the feasible member.
+#
+# Once the first method is feasible, it never leaves. The second keeps the cheapest solution that it
+# has seen at each level of violation, down to the empty one, and can build from there. The talk
+# gives bounds for two classes of problem. It does not describe the instances behind its lower
+# bounds, so the two below are **reconstructions**, of the kind usual in this field.
+#
+# ## Spanning trees
+#
+# Choose edges of least total cost that connect a graph. The violation is the number of components,
+# less one. This is the standard example of optimising over a *matroid*, a structure on which greedy
+# is exact; its rank $r$ is the number of edges in a tree. (The talk also lists bipartite matching,
+# but matchings are not a matroid: in the path a–b–c–d, the matching {bc} cannot take an edge from
+# the larger {ab, cd}.)
+#
+# ````{prf:theorem} Matroids (Qian, Yu and Zhou)
+# :label: theorem-matroid
+#
+# To reach an optimum, the penalty method needs $\Omega\big(r^2 n (\log n + \log w_{\max})\big)$
+# expected evaluations on some instances. The Pareto method needs
+# $O\big(r n (\log n + \log w_{\max} + r)\big)$ on all.
+# ````
+#
+# A tree improves only by exchanging two edges at once, and a particular exchange has probability
+# about $1/n^2$. The Pareto method instead finds the empty set, and then imitates Kruskal's
+# algorithm with $r$ single flips, each of probability about $1/(rn)$. The hard instance is a chain
+# of triangles, in each of which the tree may have taken the wrong edge. A clique of cheap edges is
+# attached to it, to make $n$ about $r^2/8$.
+
+
+# %%
+def tree_growth(name):
+    def time_of(size, rng):
+        return METHODS[name](instances.triangle_chain(size), rng).time
+
+    return measure_growth(time_of, vertices, runs, seed, f"tree {name}")
+
+
+def tree_bound(name, size):
+    problem = instances.triangle_chain(size)
+    r, n, logs = size - 1, problem.n_bits, log(problem.n_bits * problem.costs.max())
+    return r**2 * n * logs if name == "penalty" else r * n * (logs + r)
+
+
+trees = {name: tree_growth(name) for name in METHODS}
+
+# %% tags=["hide-input"]
+figure, (left, right) = panels(2)
+for (name, growth), marker in zip(trees.items(), "so", strict=True):
+    draw_means(left, vertices, growth.means, name, fmt=marker)
+    bounds = [tree_bound(name, size) for size in vertices]
+    left.plot(
+        vertices, bounds, "--", color=COLOURS[name], linewidth=1, label=f"{name}'s expression"
+    )
+left.set(yscale="log", ylabel="evaluations to the optimum")
+left.legend(fontsize=9)
+speed_up = trees["penalty"].times / trees["Pareto"].times
+relative_error = np.hypot(*[[m.error / m.value for m in growth.means] for growth in trees.values()])
+right.errorbar(
+    vertices, speed_up, 1.96 * speed_up * relative_error, fmt="o", color="k", label="measured"
+)
+ratios = [tree_bound("penalty", size) / tree_bound("Pareto", size) for size in vertices]
+right.plot(vertices, ratios, "--", color=BOUND, label="ratio of the expressions")
+right.axhline(1, color=BOUND, linewidth=1)
+right.set(ylabel="penalty's time ÷ Pareto's", ylim=(0, None))
+right.legend(fontsize=9)
+for axes in (left, right):
+    log_sizes(axes, vertices, "vertices")
+page.figure(
+    figure,
+    caption=f"The chain of triangles: means of {runs} runs, with 95% intervals. The expressions have "
+    "no constants, so only their trends can be compared.",
+    alt="Left, both methods' times against the number of vertices. Right, their ratio.",
+)
+page.quote(speed_up=f"{speed_up[-1]:.1f}", most_vertices=vertices[-1])
+
+# %% [markdown]
+# At {glue:text}`most_vertices` vertices, the penalty method takes {glue:text}`speed_up` times as
+# long. The theorem's factor, $\min\{\log n + \log w_{\max}, r\}$, grows only logarithmically here,
+# so the advantage should be expected to build slowly.
+#
+# ## Set cover
+#
+# Choose sets of least total cost that cover $q$ elements. The violation is the number left
+# uncovered. The problem is NP-hard, so the goal is greedy's guarantee: a cost within
+# $H_q = 1 + \frac12 + \dots + \frac1q$ times the optimum.
+#
+# ````{prf:theorem} Coverage (Qian, Yu and Zhou)
+# :label: theorem-coverage
+#
+# To reach an $H_q$-approximation, the penalty method needs exponential expected time on some
+# instances. The Pareto method needs $O\big(q n (\log n + \log w_{\max} + q)\big)$ on all.
+# ````
+#
+# Again the Pareto method can imitate greedy from the empty set. The hard instance has $n/3$ cheap
+# sets, of cost 1, and $2n/3$ dear ones, of cost $2^n$. For each pair of a cheap and a dear set
+# there is one element, which only those two cover. So a cover holds *all* the cheap sets or *all*
+# the dear ones, and a solution is described by two counts. We draw a run of each method in that
+# plane.
+
+# %%
+SETS = 18
+cover = instances.bipartite_cover(SETS)
+
+
+def counts(x):
+    return int(x[: SETS // 3].sum()), int(x[SETS // 3 :].sum())
+
+
+def snapshots(method, run_seed):
+    """A run's population over time: one seed, stopped later and later."""
+    runs = (
+        method(cover, run_seed, max_evaluations=t, target=cover.within(SETS / 3))
+        for t in range(1, 1500)
+    )
+    return [[counts(x) for x in run.solutions] for run in runs]
+
+
+# For the picture we take the first seed on which the penalty method is trapped.
+trapped_seed = next(
+    s for s in range(1000) if cover.cheapest(one_plus_one_ea(cover, s, max_evaluations=1500)) > SETS
+)
+paths = {name: snapshots(method, trapped_seed) for name, method in METHODS.items()}
+
+# %% tags=["hide-input"]
+figure, both = panels(2, height=3.7, sharey=True)
+small, large = SETS // 3, SETS - SETS // 3
+for axes, (name, path) in zip(both, paths.items(), strict=True):
+    axes.plot([0, small, small], [large, large, 0], color="#DDDDDD", linewidth=11, label="feasible")
+    if name == "penalty":
+        visited = list(dict.fromkeys(population[0] for population in path))
+        axes.plot(*np.transpose(visited), "-s", color=COLOURS[name], label="the solution, in order")
+    else:
+        visited = sorted({member for population in path for member in population})
+        style = {"color": COLOURS[name], "markerfacecolor": "white"}
+        axes.plot(*np.transpose(visited), "o", label="once a member", **style)
+        axes.plot(*np.transpose(path[-1]), "o", color=COLOURS[name], label="members at the end")
+    for text, point, shift in [("start", path[0][0], (7, -3)), ("trap", (0, large), (-6, 9))]:
+        axes.annotate(text, point, shift, textcoords="offset points")
+    axes.annotate("optimum", (small, 0), (-22, -17), textcoords="offset points")
+    axes.set(
+        title=name, xlabel="cheap sets chosen", xlim=(-0.5, small + 0.9), ylim=(-1.6, large + 1.6)
+    )
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.17), fontsize=9, ncols=2, columnspacing=0.8
+    )
+both[0].set(ylabel="dear sets chosen")
+page.figure(
+    figure,
+    caption=f"One run of each method from the same start, with n = {SETS}. The run was chosen to show "
+    "the trap. To leave it, the penalty method must add every cheap set in a single mutation.",
+    alt="A grid whose top and right edges are feasible. The penalty method climbs to the top edge "
+    "and slides to its left corner. The Pareto method's members move down to the bottom edge and "
+    "along it to the optimum at the right.",
+)
+
+# %% [markdown]
+# The Pareto method's way to the optimum leads along the bottom edge, where every solution but the
+# last is infeasible. The penalty method's times are too long to simulate, but with only two counts
+# for a state, its chain can be solved exactly.
+
+
+# %%
+def good_enough(n):
+    q = (n // 3) * (n - n // 3)
+    return n / 3 * sum(1 / i for i in range(1, q + 1))
+
+
+def pareto_on_cover(n, rng):
+    problem = instances.bipartite_cover(n)
+    return gsemo(problem, rng, target=problem.within(good_enough(n))).time
+
+
+def cover_bound(n):
+    q = (n // 3) * (n - n // 3)
+    return q * n * (log(n * 2**n) + q)
+
+
+pareto_cover = measure_growth(pareto_on_cover, cover_sizes, runs, seed, "cover")
+chains = [instances.bipartite_penalty_chain(n, good_enough(n)) for n in cover_sizes]
+penalty_cover = np.array([1 + chain.expected_time() for chain in chains])
+
+# %% tags=["hide-input"]
+figure, axes = panels(height=3)
+axes.plot(cover_sizes, penalty_cover, "-s", color=COLOURS["penalty"], label="penalty, exact")
+draw_means(axes, cover_sizes, pareto_cover.means, "Pareto", fmt="-o", label="Pareto, simulated")
+axes.set(yscale="log", xlabel="sets $n$", ylabel="expected evaluations", xticks=cover_sizes)
+axes.legend()
+page.figure(
+    figure,
+    caption=f"Time to an approximation within H_q on the hard set cover. Pareto's are means of {runs} "
+    "runs; their intervals are smaller than the markers.",
+    alt="On a logarithmic scale, the penalty method's time rises in a nearly straight line through "
+    "many powers of ten. The Pareto method's is almost flat.",
+)
+last, patience = chains[-1], 100_000
+unfinished = 1 - last.start @ np.linalg.matrix_power(last.transitions, patience) @ last.goal
+page.quote(
+    most_sets=cover_sizes[-1],
+    penalty_time=f"{penalty_cover[-1]:.1e}",
+    pareto_time=f"{pareto_cover.times[-1]:,.0f}",
+    trapped=f"{unfinished:.0%}",
+    patience=f"{patience:,}",
+)
+
+# %% [markdown]
+# With {glue:text}`most_sets` sets, that is {glue:text}`penalty_time` evaluations against
+# {glue:text}`pareto_time`. Yet only {glue:text}`trapped` of the penalty method's runs are
+# unfinished after {glue:text}`patience` iterations. The rest meet the cheap side first and end
+# quickly, so a median would show no problem at all, and a few restarts would cure it.
+#
+# ## Off the worst case
+#
+# Those instances were built against the penalty method. Next come random connected graphs, on which
+# a run ends at the cost of SciPy's minimum spanning tree.
+
+
+# %%
+def on_random_graph(size, rng):
+    graph = instances.random_graph(size, rng)
+    return {name: method(graph, rng).time for name, method in METHODS.items()}
+
+
+graphs = {
+    size: pd.DataFrame(repeat(partial(on_random_graph, size), runs, seed, f"graph {size}"))
+    for size in graph_sizes
+}
+
+# %% tags=["hide-input"]
+rows = {
+    size: {name: f"{mean_of(times[name]):,.0f}" for name in METHODS}
+    | {"Pareto's result": outcome(paired_gain(times.penalty, times.Pareto))}
+    for size, times in graphs.items()
+}
+page.table(
+    pd.DataFrame(rows).T.rename_axis("vertices"),
+    f"Evaluations to the optimum: means over {runs} random graphs, with 95% intervals and a paired "
+    "t-test at 5%.",
+)
+
+# %% [markdown]
+# Last, set covers whose optimum is known. We read each method's cost at several budgets, beside
+# that of the classic greedy cover.
+
+
+# %%
+def cover_and_optimum(name):
+    if name == "random":
+        problem = instances.random_cover(200, 50, np.random.default_rng(seed))
+        return problem, instances.optimal_cover_cost(problem)
+    return SetCover(*load(name)), registry()[name].optimum
+
+
+def costs_by_budget(problem, method, rng):
+    run_seed = rng.integers(2**31)
+    return [problem.cheapest(method(problem, run_seed, max_evaluations=b)) for b in cover_budgets]
+
+
+ratios, greedy_ratios = {}, {}
+for name in covers:
+    problem, optimum = cover_and_optimum(name)
+    greedy_ratios[name] = problem.costs[problem.greedy()].sum() / optimum
+    for method in METHODS:
+        costs = repeat(partial(costs_by_budget, problem, METHODS[method]), cover_runs, seed, name)
+        ratios[name, method] = np.array(costs) / optimum
+
+# %% tags=["hide-input"]
+rows = {}
+for name in covers:
+    for method in METHODS:
+        rows[f"{name}, {method}"] = {
+            f"{budget:,}": f"{mean_of(found):.3f}" if np.isfinite(found).all() else "infeasible"
+            for budget, found in zip(cover_budgets, ratios[name, method].T, strict=True)
+        } | {"greedy": f"{greedy_ratios[name]:.3f}"}
+page.table(
+    pd.DataFrame(rows).T,
+    f"Cost as a multiple of the optimum, after so many evaluations: means of {cover_runs} runs, with "
+    "95% intervals.",
+)
+
+# %% [markdown] tags=["published-only"]
+# DISCUSS
+
+# %% [markdown]
+# ## Claims
+#
+# The instances are reconstructions, so a miss is *inconclusive*.
+
+# %% tags=["hide-input"]
+speed_up_growth = exponent(vertices, speed_up)
+doublings = np.diff(np.log2(penalty_cover)) / np.diff(cover_sizes)
+report(
+    asymptotic_claim(
+        "matroid-penalty",
+        "On matroids, the penalty method can need Ω(r²n(log n + log w_max)).",
+        trees["penalty"],
+        partial(tree_bound, "penalty"),
+        lower=True,
+    ),
+    asymptotic_claim(
+        "matroid-pareto",
+        "On matroids, the Pareto method needs O(rn(log n + log w_max + r)).",
+        trees["Pareto"],
+        partial(tree_bound, "Pareto"),
+    ),
+    Claim(
+        "matroid-speed-up",
+        says="The Pareto method is faster by a factor that grows, as min{log n + log w_max, r}.",
+        rule="At the largest size the ratio of times is above 1, and its exponent above 0, both by "
+        "their 95% intervals. This tests that it grows, not how fast.",
+        measured=f"The ratio goes from {speed_up[0]:.2f} to {speed_up[-1]:.2f}, with exponent "
+        f"{speed_up_growth:.2f}.",
+        verdict=judge(
+            supported=speed_up[-1] * (1 - 1.96 * relative_error[-1]) > 1
+            and speed_up_growth.interval()[0] > 0,
+            contradicted=False,
+        ),
+        value=speed_up_growth.value,
+        error=speed_up_growth.error,
+    ),
+    Claim(
+        "coverage-penalty",
+        says="On coverage, the penalty method can need exponential time for an H_q-approximation.",
+        rule="The doublings of the exact time per added set are positive, and never fall as n grows.",
+        measured=f"They go from {doublings[0]:.2f} to {doublings[-1]:.2f}.",
+        verdict=judge(
+            supported=doublings[0] > 0 and (np.diff(doublings) >= 0).all(), contradicted=False
+        ),
+        value=doublings[-1],
+    ),
+    asymptotic_claim(
+        "coverage-pareto",
+        "On coverage, the Pareto method needs O(qn(log n + log w_max + q)) for the same.",
+        pareto_cover,
+        cover_bound,
+    ),
+)
+
+# %% [markdown]
+# ## Try this
+#
+# Does the Pareto method pull ahead on larger random graphs?
+#
+# ```bash
+# moel run constrained_optimisation -p graph_sizes 20,30,40
+# ```
+#
+# Given more evaluations, does either method reach the optimal cover?
+#
+# ```bash
+# moel run constrained_optimisation -p cover_budgets 100000,1000000,5000000
+# ```

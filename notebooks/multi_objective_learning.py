@@ -1,0 +1,280 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Multi-objective learning
+#
+# A learner is rarely asked for one thing. We want a model that fits well *and* is small, and no
+# single model is best at both. This chapter defines what solving such a problem means, shows what
+# is lost by forcing it into one objective, and introduces GSEMO, the algorithm behind much of
+# this book.
+
+# %% tags=["parameters", "hide-cell"]
+seed = 0
+data_set = "wdbc"  # at most about 35 columns, since the exact front is computed
+runs = 4  # repeats of each algorithm
+evaluations = 800  # for every algorithm alike
+population = 40  # of NSGA-II, SPEA2 and MOEA/D; it must divide the evaluations
+
+# %% tags=["hide-cell"]
+from functools import partial
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.distance import pdist
+from sklearn.preprocessing import scale
+
+from moel_core import BitFunction, SparseRegression, best_subset, gsemo, one_plus_one_ea
+from moel_core.companion import page
+from moel_core.companion.claims import Claim, Verdict, judge, report
+from moel_core.companion.datasets import load
+from moel_core.companion.peers import PEERS, run_peer
+from moel_core.companion.plots import BOUND, COLOURS, draw_means, panels
+from moel_core.companion.repeats import repeat
+from moel_core.companion.statistics import mean_of, outcome, paired_gain
+
+# %% [markdown]
+# ## Goals that conflict
+#
+# | Task | It wants | And also | The conflict |
+# |---|---|---|---|
+# | Selective ensemble | a low error | few members | Members correct one another's mistakes, but each costs memory and time. |
+# | Clustering | similar points together | dissimilar clusters | Splitting a cluster makes it tighter, and gives it a close neighbour. |
+# | Active learning | informative queries | representative, diverse ones | The most uncertain points are often outliers, or all alike. |
+#
+# The talk's slide has the two goals of clustering the wrong way round: it maximises similarity
+# *between* clusters and minimises it *within*. To see that this is a slip, compare the three
+# cultivars of the wine data with groups drawn at random.
+
+# %%
+wines, cultivars = load("wine")
+distances = pdist(scale(wines))
+groupings = {"cultivars": cultivars, "random": np.random.default_rng(seed).permutation(cultivars)}
+within, between = {}, {}
+for name, labels in groupings.items():
+    together = pdist(labels[:, None]) == 0
+    within[name], between[name] = distances[together].mean(), distances[~together].mean()
+    print(f"{name:9} mean distance {within[name]:.2f} within groups, {between[name]:.2f} between")
+
+# %% [markdown]
+# The slide's wording would prefer whichever grouping is further apart within and closer between.
+#
+# ## Dominance and the front
+#
+# ````{prf:definition} Pareto dominance
+# :label: definition-dominance
+# :nonumber:
+#
+# Let $f_1, \dots, f_m$ all be maximised. A solution $x$ **weakly dominates** $y$ if
+# $f_i(x) \ge f_i(y)$ for every $i$, and **dominates** it if also $f_i(x) > f_i(y)$ for some $i$.
+# A solution that nothing dominates is **Pareto optimal**. The objective vectors of those solutions
+# form the **Pareto front**.
+# ````
+#
+# Our task is to predict the target of the data set {glue:text}`data_set` linearly, from few of its
+# columns. The objectives are $R^2$, the share of the target's variance that is explained, and minus
+# the number of columns. The table is narrow enough for the exact front, by branch and bound.
+
+# %%
+regression = SparseRegression(*load(data_set))
+n = regression.n_items
+exact = best_subset(regression, n)
+sizes = np.array([0] + [best.size for best in exact.front])
+best_r2 = np.array([0] + [best.value for best in exact.front])
+
+# %% [markdown]
+# ## Two ways back to one objective
+#
+# **Linear scalarisation** maximises $R^2 - \lambda\,|S|$ for a weight $\lambda$. Picture a ruler of
+# slope $\lambda$ lowered onto the front: it touches only corners of the front's convex hull. A
+# point in a dent is Pareto optimal, yet no weight makes it the best, however good the optimiser.
+
+# %% tags=["hide-input"]
+corners = ConvexHull([*zip(sizes, best_r2, strict=True), (sizes[-1], -1)]).vertices
+reachable = np.isin(np.arange(len(sizes)), corners)
+figure, (whole, detail) = panels(2)
+shown = (sizes >= 3) & (sizes <= 11)
+for axes, part in [(whole, sizes >= 1), (detail, shown)]:
+    axes.plot(sizes[reachable], best_r2[reachable], color=BOUND, linewidth=1, label="convex hull")
+    for mask, face, label in [
+        (reachable, None, "some weight finds it"),
+        (~reachable, "w", "none does"),
+    ]:
+        points = sizes[part & mask], best_r2[part & mask]
+        axes.plot(*points, "o", color=COLOURS["OPT"], markerfacecolor=face, label=label)
+    margin = 0.06 * np.ptp(best_r2[part])
+    axes.set_xlim(sizes[part][0] - 0.7, sizes[part][-1] + 0.7)
+    axes.set_ylim(best_r2[part][0] - margin, best_r2[part][-1] + margin)
+    axes.set_xlabel("columns")
+whole.set(ylabel="best $R^2$", title="the front")
+whole.legend(loc="lower right")
+detail.set(title="a closer look")
+page.figure(
+    figure,
+    caption="The exact Pareto front. Hollow points lie under its convex hull.",
+    alt="The best R squared rises with the number of columns and flattens. Some points lie just "
+    "under the line that joins their neighbours.",
+)
+page.quote(
+    data_set=data_set,
+    n_points=len(sizes),
+    n_hidden=(~reachable).sum(),
+    hidden=", ".join(map(str, sizes[~reachable])) or "none",
+    evaluations=f"{evaluations:,}",
+)
+
+# %% [markdown]
+# Of the front's {glue:text}`n_points` points, {glue:text}`n_hidden` are out of any weight's reach.
+# Their sizes are {glue:text}`hidden`.
+#
+# **The ε-constraint method** maximises $R^2$ subject to $|S| \le \varepsilon$. It can reach every
+# point, but each needs a search of its own, and those searches share nothing. We will measure that
+# cost by splitting one budget of evaluations among all the sizes.
+#
+# ## GSEMO
+#
+# An evolutionary algorithm can keep a whole population of trade-offs, and improve them together.
+# This one is about the simplest that works.
+#
+# ````{prf:algorithm} GSEMO
+# :label: algorithm-gsemo
+# :nonumber:
+#
+# 1. Start with a population of one uniformly random string of $n$ bits.
+# 2. Repeat:
+#    1. Pick a parent from the population, uniformly.
+#    2. Make a child by flipping each bit with probability $1/n$.
+#    3. Unless a member dominates the child, add it, and remove the members that it weakly dominates.
+# ````
+#
+# Practice favours more elaborate algorithms, with crossover and a population of fixed size. NSGA-II
+# ranks by layers of dominance, SPEA2 by the strength of a member's dominators, and MOEA/D solves
+# many scalarised problems side by side, in a form that can reach dents. We take all three from
+# pymoo, untuned, and give every method {glue:text}`evaluations` evaluations. The score is how far a
+# method's best $R^2$ with at most $s$ columns falls short of the exact one, averaged over $s$.
+
+
+# %%
+def objectives(x):
+    return round(regression.value(np.flatnonzero(x)), 9), -x.sum() / n
+
+
+def by_gsemo(rng):
+    return gsemo(BitFunction(objectives, n, 2), rng, max_evaluations=evaluations).front
+
+
+def by_constraints(rng):
+    def search(limit):
+        capped = BitFunction(lambda x: objectives(x)[0] if x.sum() <= limit else -x.sum(), n)
+        return one_plus_one_ea(capped, rng, max_evaluations=evaluations // n).solutions[0]
+
+    return np.array([objectives(search(limit)) for limit in range(1, n + 1)])
+
+
+def by_peer(name, rng):
+    def values_of(strings):
+        return np.array([objectives(x) for x in strings])
+
+    return run_peer(name, values_of, n, evaluations, population, int(rng.integers(2**31)))
+
+
+def shortfall(method, rng):
+    r2, share = method(rng).T
+    return np.mean(
+        [
+            best_r2[sizes <= s].max() - r2[-share * n < s + 0.5].max(initial=0)
+            for s in range(1, n + 1)
+        ]
+    )
+
+
+methods = {"GSEMO": by_gsemo, **{name: partial(by_peer, name) for name in PEERS}}
+methods["ε-constraint"] = by_constraints
+shortfalls = {
+    name: repeat(partial(shortfall, method), runs, seed, name) for name, method in methods.items()
+}
+
+# %% tags=["hide-input", "nbval-ignore-output"]
+# pymoo sorts unstably, so its runs depend on the processor. The claims below are what is verified.
+means = {name: mean_of(found) for name, found in shortfalls.items()}
+figure, axes = panels(height=3)
+for position, (name, found) in enumerate(shortfalls.items()):
+    algorithm = name if name in COLOURS else "(1+1)-EA"
+    spread = position + np.linspace(0.08, 0.3, runs)
+    axes.plot(spread, found, ".", color=COLOURS[algorithm], alpha=0.5)
+    draw_means(axes, [position], [means[name]], algorithm, fmt="s")
+axes.set_xticks(range(len(means)), means)
+axes.set(yscale="log", ylabel="mean shortfall in $R^2$")
+page.figure(
+    figure,
+    caption=f"Distance from the exact front after {evaluations:,} evaluations; lower is better. "
+    f"Squares are means of {runs} runs, with 95% intervals, and dots are the runs. The "
+    f"ε-constraint method is {n} runs of the (1+1)-EA, a GSEMO with one objective.",
+    alt="The shortfall of five methods, on a logarithmic scale.",
+)
+
+# %% [markdown] tags=["published-only"]
+# DISCUSS
+#
+# ## Claims
+
+# %% tags=["hide-input"]
+slip = within["cultivars"] < within["random"] and between["cultivars"] > between["random"]
+report(
+    Claim(
+        "clustering-goals",
+        says="Clustering maximises similarity between clusters and minimises it within them.",
+        rule="Corrected if both goals, as worded, prefer random groups to the true cultivars.",
+        measured=f"Distance within groups: {within['cultivars']:.2f} for the cultivars, "
+        f"{within['random']:.2f} at random. Between: {between['cultivars']:.2f} and "
+        f"{between['random']:.2f}. The two words should be swapped.",
+        verdict=Verdict.CORRECTED if slip else Verdict.INCONCLUSIVE,
+        value=within["random"] - within["cultivars"],
+    ),
+    Claim(
+        "weights-are-hard-to-set",
+        says="The coefficients that turn several objectives into one are hard to choose.",
+        rule="For some Pareto-optimal model, no weight at all makes it the best.",
+        measured=f"That is so for {(~reachable).sum()} of the front's {len(sizes)} points.",
+        verdict=judge(supported=not reachable.all(), contradicted=False),
+        value=(~reachable).sum(),
+    ),
+)
+
+# %% tags=["hide-input", "nbval-ignore-output"]
+claims = []
+for name in ["GSEMO", *PEERS]:
+    gain = paired_gain(shortfalls["ε-constraint"], shortfalls[name])
+    claims.append(
+        Claim(
+            f"one-run-{name.lower().replace('/', '')}",
+            says=f"One run of a multi-objective algorithm gives many trade-offs at once: {name}.",
+            rule="It ends closer to the front than one search per size does with the same "
+            "evaluations in all (t-test, 5%).",
+            measured=f"Its shortfall is {means[name]:.4f}, against {means['ε-constraint']:.4f}.",
+            verdict=judge(supported=outcome(gain) == "win", contradicted=False),
+            value=means[name].value,
+            error=means[name].error,
+        )
+    )
+report(*claims)
+
+# %% [markdown]
+# ## Try this
+#
+# Does the order of the algorithms change with a larger budget?
+#
+# ```bash
+# moel run multi_objective_learning -p evaluations 8000
+# ```
+#
+# Does another table's front have dents?
+#
+# ```bash
+# moel run multi_objective_learning -p data_set diabetes
+# ```
