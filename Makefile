@@ -14,7 +14,7 @@ test: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest
-	$(BIN)/moel verify subset_selection
+	$(BIN)/moel verify noise
 
 bench: .venv/installed
 	$(INSTALL) '.[bench]'

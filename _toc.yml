@@ -17,6 +17,7 @@ parts:
   - caption: Reference
     chapters:
       - file: book/scoreboard
+      - file: book/reference/theory
       - file: book/reference/library
       - file: book/reference/commands
       - file: book/reference/data

@@ -9,10 +9,11 @@ from llvmlite.binding import get_host_cpu_name
 
 from moel_core.companion.datasets import DataError
 
-from .subset import BENCHMARKS
+from . import subset, theory
 
+BENCHMARKS = theory.BENCHMARKS + subset.BENCHMARKS
 RESULTS = Path(__file__).parents[1] / "book" / "reference" / "benchmark-results.txt"
-PACKAGES = ["numba", "numpy", "zoopt", "abess"]
+PACKAGES = ["numba", "numpy", "zoopt", "abess", "pymoo"]
 
 
 def main(names: list[str]) -> None:

@@ -37,12 +37,22 @@ from moel_core.companion import page
 from moel_core.companion.claims import Claim, judge, report
 from moel_core.companion.datasets import load, registry
 from moel_core.companion.growth import asymptotic_claim, measure_growth
+from moel_core.companion.parameters import require
 from moel_core.companion.plots import BOUND, COLOURS, draw_means, log_sizes, panels
 from moel_core.companion.repeats import repeat
 from moel_core.companion.statistics import exponent, mean_of, outcome, paired_gain
 from moel_core.theory import instances
 
 METHODS = {"penalty": one_plus_one_ea, "Pareto": gsemo}
+
+require(min(runs, cover_runs) >= 2, "runs and cover_runs must be at least 2")
+require(
+    min(len({*vertices}), len({*cover_sizes})) >= 3,
+    "vertices and cover_sizes need three values each",
+)
+require(
+    {*covers} <= {"random", "scp41", "scp42", "scpe1"}, "covers are random, scp41, scp42 and scpe1"
+)
 
 # %% [markdown]
 # ## Two methods
@@ -123,8 +133,8 @@ for axes in (left, right):
     log_sizes(axes, vertices, "vertices")
 page.figure(
     figure,
-    caption=f"The chain of triangles: means of {runs} runs, with 95% intervals. The expressions have "
-    "no constants, so only their trends can be compared.",
+    caption=f"The chain of triangles: means of {runs} runs, with 95% intervals. The expressions "
+    "have no constants, so only their trends can be compared.",
     alt="Left, both methods' times against the number of vertices. Right, their ratio.",
 )
 page.quote(speed_up=f"{speed_up[-1]:.1f}", most_vertices=vertices[-1])
@@ -164,10 +174,7 @@ def counts(x):
 
 def snapshots(method, run_seed):
     """A run's population over time: one seed, stopped later and later."""
-    runs = (
-        method(cover, run_seed, max_evaluations=t, target=cover.within(SETS / 3))
-        for t in range(1, 1500)
-    )
+    runs = (method(cover, run_seed, max_evaluations=t) for t in range(1, 1500))
     return [[counts(x) for x in run.solutions] for run in runs]
 
 
@@ -189,8 +196,11 @@ for axes, (name, path) in zip(both, paths.items(), strict=True):
         visited = sorted({member for population in path for member in population})
         style = {"color": COLOURS[name], "markerfacecolor": "white"}
         axes.plot(*np.transpose(visited), "o", label="once a member", **style)
-        axes.plot(*np.transpose(path[-1]), "o", color=COLOURS[name], label="members at the end")
-    for text, point, shift in [("start", path[0][0], (7, -3)), ("trap", (0, large), (-6, 9))]:
+        axes.plot(*np.transpose(path[-1]), "-o", color=COLOURS[name], label="members at the end")
+    for text, point, shift in [
+        ("start", path[0][0], (-12, -14) if name == "penalty" else (-12, 7)),
+        ("trap", (0, large), (-6, 9)),
+    ]:
         axes.annotate(text, point, shift, textcoords="offset points")
     axes.annotate("optimum", (small, 0), (-22, -17), textcoords="offset points")
     axes.set(
@@ -203,17 +213,18 @@ for axes, (name, path) in zip(both, paths.items(), strict=True):
 both[0].set(ylabel="dear sets chosen")
 page.figure(
     figure,
-    caption=f"One run of each method from the same start, with n = {SETS}. The run was chosen to show "
-    "the trap. To leave it, the penalty method must add every cheap set in a single mutation.",
+    caption=f"One run of each method from the same start, with n = {SETS}. The run was chosen to "
+    "show the trap. To leave it, the penalty method must add every cheap set in one mutation.",
     alt="A grid whose top and right edges are feasible. The penalty method climbs to the top edge "
-    "and slides to its left corner. The Pareto method's members move down to the bottom edge and "
-    "along it to the optimum at the right.",
+    "and slides to its left corner. The Pareto method's members move down, and end as a row "
+    "along the bottom edge that leads to the optimum at the right.",
 )
 
 # %% [markdown]
-# The Pareto method's way to the optimum leads along the bottom edge, where every solution but the
-# last is infeasible. The penalty method's times are too long to simulate, but with only two counts
-# for a state, its chain can be solved exactly.
+# The Pareto method's population settles on the bottom edge. That row is the proof's path: it leads
+# from the empty set to the optimum by single flips, so it is open even to a run that starts in the
+# trap. On it, every solution but the last is infeasible. The penalty method's times are too long to
+# simulate, but with only two counts for a state, its chain can be solved exactly.
 
 
 # %%
@@ -244,7 +255,7 @@ axes.set(yscale="log", xlabel="sets $n$", ylabel="expected evaluations", xticks=
 axes.legend()
 page.figure(
     figure,
-    caption=f"Time to an approximation within H_q on the hard set cover. Pareto's are means of {runs} "
+    caption=f"Time to reach greedy's guarantee on the hard set cover. Pareto's are means of {runs} "
     "runs; their intervals are smaller than the markers.",
     alt="On a logarithmic scale, the penalty method's time rises in a nearly straight line through "
     "many powers of ten. The Pareto method's is almost flat.",
@@ -330,12 +341,20 @@ for name in covers:
         } | {"greedy": f"{greedy_ratios[name]:.3f}"}
 page.table(
     pd.DataFrame(rows).T,
-    f"Cost as a multiple of the optimum, after so many evaluations: means of {cover_runs} runs, with "
-    "95% intervals.",
+    f"Cost as a multiple of the optimum, after so many evaluations: means of {cover_runs} runs, "
+    "with 95% intervals.",
 )
 
 # %% [markdown] tags=["published-only"]
-# DISCUSS
+# **The advantage holds off the worst case.** On random graphs the Pareto method is about twice as
+# fast. On the OR-Library covers the penalty method stalls well above the optimum, because from a
+# cover it can improve only by exchanging several sets at once. The Pareto method is slower to start
+# on the two weighted instances, and then far better.
+#
+# Two limits should be kept in view. Greedy gets its covers in a few dozen steps, and the Pareto
+# method needs about a million evaluations to match it on the weighted instances, though it then
+# goes past. And our penalty is as strict as can be; a milder one, tuned to the instance, would let
+# that method cross infeasible ground too.
 
 # %% [markdown]
 # ## Claims
@@ -377,7 +396,7 @@ report(
     Claim(
         "coverage-penalty",
         says="On coverage, the penalty method can need exponential time for an H_q-approximation.",
-        rule="The doublings of the exact time per added set are positive, and never fall as n grows.",
+        rule="The doublings of the exact time per added set are positive, and never fall.",
         measured=f"They go from {doublings[0]:.2f} to {doublings[-1]:.2f}.",
         verdict=judge(
             supported=doublings[0] > 0 and (np.diff(doublings) >= 0).all(), contradicted=False

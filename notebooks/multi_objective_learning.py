@@ -16,7 +16,7 @@
 
 # %% tags=["parameters", "hide-cell"]
 seed = 0
-data_set = "wdbc"  # at most about 35 columns, since the exact front is computed
+data_set = "wdbc"  # at most 40 columns, since the exact front is computed
 runs = 4  # repeats of each algorithm
 evaluations = 800  # for every algorithm alike
 population = 40  # of NSGA-II, SPEA2 and MOEA/D; it must divide the evaluations
@@ -33,19 +33,29 @@ from moel_core import BitFunction, SparseRegression, best_subset, gsemo, one_plu
 from moel_core.companion import page
 from moel_core.companion.claims import Claim, Verdict, judge, report
 from moel_core.companion.datasets import load
+from moel_core.companion.parameters import require
 from moel_core.companion.peers import PEERS, run_peer
 from moel_core.companion.plots import BOUND, COLOURS, draw_means, panels
 from moel_core.companion.repeats import repeat
 from moel_core.companion.statistics import mean_of, outcome, paired_gain
+
+require(runs >= 2, "runs must be at least 2")
+require(
+    population >= 10 and evaluations % population == 0,
+    "population must be 10 or more, and divide evaluations",
+)
+X, y = load(data_set)
+require(X.shape[1] <= 40, f"{data_set} has more than 40 columns, too many for the exact front")
+require(evaluations >= X.shape[1], "evaluations must allow at least one for each column")
 
 # %% [markdown]
 # ## Goals that conflict
 #
 # | Task | It wants | And also | The conflict |
 # |---|---|---|---|
-# | Selective ensemble | a low error | few members | Members correct one another's mistakes, but each costs memory and time. |
-# | Clustering | similar points together | dissimilar clusters | Splitting a cluster makes it tighter, and gives it a close neighbour. |
-# | Active learning | informative queries | representative, diverse ones | The most uncertain points are often outliers, or all alike. |
+# | Selective ensemble | a low error | few members | Each member fixes errors, but costs time. |
+# | Clustering | tight clusters | distant clusters | A split makes two tight, close ones. |
+# | Active learning | informative points | typical, diverse ones | The uncertain are odd, or alike. |
 #
 # The talk's slide has the two goals of clustering the wrong way round: it maximises similarity
 # *between* clusters and minimises it *within*. To see that this is a slip, compare the three
@@ -81,7 +91,7 @@ for name, labels in groupings.items():
 # the number of columns. The table is narrow enough for the exact front, by branch and bound.
 
 # %%
-regression = SparseRegression(*load(data_set))
+regression = SparseRegression(X, y)
 n = regression.n_items
 exact = best_subset(regression, n)
 sizes = np.array([0] + [best.size for best in exact.front])
@@ -149,7 +159,7 @@ page.quote(
 # 2. Repeat:
 #    1. Pick a parent from the population, uniformly.
 #    2. Make a child by flipping each bit with probability $1/n$.
-#    3. Unless a member dominates the child, add it, and remove the members that it weakly dominates.
+#    3. Unless a member dominates the child, add it, and remove those that it weakly dominates.
 # ````
 #
 # Practice favours more elaborate algorithms, with crossover and a population of fixed size. NSGA-II
@@ -201,26 +211,35 @@ shortfalls = {
 
 # %% tags=["hide-input", "nbval-ignore-output"]
 # pymoo sorts unstably, so its runs depend on the processor. The claims below are what is verified.
-means = {name: mean_of(found) for name, found in shortfalls.items()}
+logs = {name: np.log10(np.maximum(found, 1e-6)) for name, found in shortfalls.items()}
+means = {name: mean_of(found) for name, found in logs.items()}
 figure, axes = panels(height=3)
-for position, (name, found) in enumerate(shortfalls.items()):
+for position, (name, found) in enumerate(logs.items()):
     algorithm = name if name in COLOURS else "(1+1)-EA"
     spread = position + np.linspace(0.08, 0.3, runs)
     axes.plot(spread, found, ".", color=COLOURS[algorithm], alpha=0.5)
     draw_means(axes, [position], [means[name]], algorithm, fmt="s")
 axes.set_xticks(range(len(means)), means)
-axes.set(yscale="log", ylabel="mean shortfall in $R^2$")
+axes.set(ylabel="shortfall in $R^2$")
+axes.locator_params(axis="y", integer=True, min_n_ticks=1)
+axes.yaxis.set_major_formatter("$10^{{{x:g}}}$")
 page.figure(
     figure,
     caption=f"Distance from the exact front after {evaluations:,} evaluations; lower is better. "
-    f"Squares are means of {runs} runs, with 95% intervals, and dots are the runs. The "
+    f"Dots are the {runs} runs, and squares their geometric means, with 95% intervals. The "
     f"ε-constraint method is {n} runs of the (1+1)-EA, a GSEMO with one objective.",
     alt="The shortfall of five methods, on a logarithmic scale.",
 )
 
 # %% [markdown] tags=["published-only"]
-# DISCUSS
-#
+# Every population method ends far closer to the front than separate searches do. Those start from
+# random strings with about half of the columns, and spend much of their share of the budget just
+# shedding them. Among the four, GSEMO is the least reliable: its best runs match any other
+# method's, but it also starts from one such string, and in many runs it has not yet worked down to
+# the smallest models. Its virtue is that it can be analysed, which is the subject of the next
+# chapters. POSS, later in the book, is GSEMO started from the empty set.
+
+# %% [markdown]
 # ## Claims
 
 # %% tags=["hide-input"]
@@ -256,10 +275,12 @@ for name in ["GSEMO", *PEERS]:
             says=f"One run of a multi-objective algorithm gives many trade-offs at once: {name}.",
             rule="It ends closer to the front than one search per size does with the same "
             "evaluations in all (t-test, 5%).",
-            measured=f"Its shortfall is {means[name]:.4f}, against {means['ε-constraint']:.4f}.",
+            measured=f"It falls short by less, on average, by {gain:.4f}.",
             verdict=judge(supported=outcome(gain) == "win", contradicted=False),
+            # The logarithm, since a few slow runs would sway the mean from one rerun to the next.
             value=means[name].value,
             error=means[name].error,
+            tolerance=0.2,
         )
     )
 report(*claims)

@@ -41,11 +41,16 @@ from moel_core import (
 )
 from moel_core.companion import page
 from moel_core.companion.claims import Claim, judge, report
+from moel_core.companion.parameters import require
 from moel_core.companion.plots import BOUND, COLOURS, draw_means, log_sizes, panels
 from moel_core.companion.repeats import repeat
 from moel_core.companion.statistics import Estimate, agree, mean_of
 
 COLOUR = COLOURS["(1+1)-EA"]
+
+require(runs >= 2 and 2 <= trap_bits <= 10, "runs must be at least 2, and trap_bits from 2 to 10")
+require(jump_bits[0] <= 7, "the first of jump_bits is simulated, so it must be at most 7")
+require(len(set(sizes)) >= 3, "sizes needs three values or more, to see whether the degree rises")
 
 # %% [markdown]
 # ## Four kinds of noise
@@ -160,7 +165,7 @@ for n in jump_bits:
 figure, all_axes = panels(len(gaps), columns=3, height=2.4, sharey="row")
 for axes, (name, n) in zip(all_axes, gaps, strict=True):
     axes.axhline(0, color=BOUND, linewidth=1)
-    axes.plot(range(1, n + 1), gaps[name, n], "-", marker="_", color=COLOURS["OPT"], label="exact")
+    axes.plot(range(1, n + 1), gaps[name, n], ".-", color=COLOURS["OPT"], label="exact")
     if n == jump_bits[0]:
         draw_means(axes, range(1, n + 1), simulated[name], "(1+1)-EA", label="simulated")
     axes.set(title=f"{name}, $n$ = {n}", xlabel="$m$", xticks=range(1, n + 1))
@@ -229,8 +234,6 @@ def kind_of(times):
     return "explosive" if np.diff(degrees(times))[-1] > 0.5 else "polynomial"
 
 
-if len(sizes) < 3:
-    raise ValueError("sizes needs at least three values, to see whether the degree rises")
 tolerance = {(name, level): times_under(name, level) for name in STRATEGIES for level in LEVELS}
 
 
@@ -246,8 +249,8 @@ def summary(times):
 rows = {name: {f"p = {p}": summary(tolerance[name, p]) for p in LEVELS} for name in STRATEGIES}
 page.table(
     pd.DataFrame(rows).T,
-    f"Exact expected iterations on OneMax under one-bit noise at n = {sizes[-1]}, and below each, how "
-    "it grew over the last doubling. ∞ means that some runs never end.",
+    f"Exact expected iterations on OneMax under one-bit noise at n = {sizes[-1]}, and below each, "
+    "how it grew over the last doubling. ∞ means that some runs never end.",
 )
 
 # %% [markdown]
@@ -334,8 +337,8 @@ report(
     Claim(
         "reevaluation-with-threshold",
         says="Re-evaluation with a suitable threshold is better than either remedy alone.",
-        rule="With τ = 1 it is polynomial at all four noise levels, and neither remedy alone, nor no "
-        "remedy, is.",
+        rule="With τ = 1 it is polynomial at all four noise levels, and neither remedy alone "
+        "is, nor is the plain algorithm.",
         measured="Polynomial at all four: "
         + ("; ".join(name for name, does in tolerates_all.items() if does) or "none")
         + ".",

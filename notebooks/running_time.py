@@ -31,7 +31,11 @@ from moel_core import COCZ, LOTZ, LeadingOnes, OneMax, Trap, ea_chain, gsemo, on
 from moel_core.companion import page
 from moel_core.companion.claims import not_run, report
 from moel_core.companion.growth import asymptotic_claim, measure_growth
+from moel_core.companion.parameters import require
 from moel_core.companion.plots import BOUND, COLOURS, draw_means, log_sizes, panels
+
+require(runs >= 2, "runs must be at least 2")
+require(min(len({*sizes}), len({*many_sizes})) >= 3, "sizes and many_sizes need three values each")
 
 # %% [markdown]
 # ## Converging is not enough
@@ -76,7 +80,7 @@ axes.legend()
 page.figure(
     figure,
     caption=f"The exact chance that the (1+1)-EA has found the optimum, with n = {chain_bits}.",
-    alt="Two curves that both rise to 1. The one for Trap does so thousands of times later.",
+    alt="Two curves that both rise to 1. The one for Trap does so far later.",
 )
 
 # %% [markdown]
@@ -153,11 +157,15 @@ page.quote(exponent=f"{leading_ones.exponent():.2f}")
 # | LOTZ | leading ones; trailing zeros | $n + 1$ |
 # | COCZ | all ones; ones in the first half plus zeros in the second | $n/2 + 1$ |
 # | mLOTZ | a LOTZ pair on each of $m/2$ blocks | $(2n/m + 1)^{m/2}$ |
-# | mCOCZ | ones in the first half, plus the ones or the zeros of one of $m/2$ blocks of the second | $(n/m + 1)^{m/2}$ |
+# | mCOCZ | as COCZ, with the second half cut into $m/2$ blocks | $(n/m + 1)^{m/2}$ |
 #
-# The arguments gain a factor. On LOTZ a useful flip still has probability about $1/(en)$, but the
-# right parent must first be picked from up to $n + 1$, and $2n$ such steps are enough: $O(n^3)$.
-# On COCZ many flips are useful at once, which turns one factor of $n$ into $\log n$.
+# In mCOCZ each block has two objectives, which add its ones or its zeros to the ones of the first
+# half.
+#
+# With a population, the arguments gain a factor. On LOTZ a useful flip still has probability about
+# $1/(en)$, but the right parent must first be picked from up to $n + 1$, and $2n$ such steps are
+# enough: $O(n^3)$. On COCZ many flips are useful at once, which turns one factor of $n$ into $\log
+# n$.
 
 # %%
 PROBLEMS = {
@@ -254,6 +262,7 @@ report(
 # To test a conjecture of your own, wrap any function of the bits, and give it a target:
 #
 # ```python
+# import numpy as np
 # from moel_core import BitFunction, one_plus_one_ea
 #
 # binary_value = BitFunction(lambda x: x @ 2.0 ** np.arange(20), n_bits=20)

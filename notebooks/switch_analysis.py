@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Switch analysis
 #
-# The bounds of the [last chapter](running_time.ipynb) each had a proof of their own. Switch
+# The bounds of the [previous chapter](running_time.ipynb) each had a proof of their own. Switch
 # analysis is one recipe for all of them: compare the algorithm, a step at a time, with a much
 # simpler process whose time is known. Here we run that recipe by computer on problems small enough
 # to list every population, and then see how tight the talk's results are.
@@ -42,7 +42,19 @@ from moel_core import (
 from moel_core.companion import page
 from moel_core.companion.claims import Claim, judge, report
 from moel_core.companion.growth import asymptotic_claim, measure_growth
+from moel_core.companion.parameters import require
 from moel_core.companion.plots import BOUND, draw_means, log_sizes, panels
+
+require(runs >= 2, "runs must be at least 2")
+require(
+    max(exact_sizes) <= 6 and max(weighted_sizes) <= 16,
+    "exact_sizes stop at 6, and weighted_sizes at 16",
+)
+for grid in (sizes, four_sizes, six_sizes, weighted_sizes):
+    require(len(set(grid)) >= 3, f"fitting an exponent needs three sizes or more, not {grid}")
+require(
+    1.001 <= base <= min(weighted_sizes) ** 0.5, "base must be above 1, and at most √n for WOMM"
+)
 
 # %% [markdown]
 # ## The theorem
@@ -137,7 +149,8 @@ page.table(
 )
 
 # %% [markdown]
-# A negative $\delta$ is allowed: it means that the algorithm outruns the reference everywhere.
+# No exact time exceeds its bound. The bound pays for the slowest population at every step, which is
+# where it loses its factor, and a reference whose pace resembles the algorithm's loses less.
 #
 # By hand, the same $h$ works for every $n$. It never falls, and on LOTZ it rises with probability
 # at least $1/(en(n+1))$: pick the right one of at most $n + 1$ members, and flip just the right
@@ -226,7 +239,12 @@ page.table(
 )
 
 # %% [markdown] tags=["published-only"]
-# DISCUSS
+# The two explicit bounds have the right order, and the table shows how much room their constants
+# leave. With four objectives the new bound is close to the truth as well, where the earlier $n^5$
+# was not. With six, even $n^6$ is far too large at these sizes. The bound for WOMM is the loosest
+# in its growth: a $1/n$-approximation asks for little more than the right values of the two
+# heaviest bits, so it takes a few dozen evaluations. Since our version of that algorithm is a
+# guess, this says little about the paper's.
 
 # %% [markdown]
 # ## Claims

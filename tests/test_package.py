@@ -36,5 +36,5 @@ def test_the_readmes_example(pytestconfig):
 
 @pytest.mark.parametrize("name", moel_core.__all__)
 def test_every_export_is_in_the_reference(name, pytestconfig):
-    reference = (pytestconfig.rootpath / "book/reference/library.md").read_text("utf-8")
-    assert f"moel_core.{name}\n" in reference
+    pages = (pytestconfig.rootpath / "book/reference").glob("*.md")
+    assert any(f"moel_core.{name}\n" in page.read_text("utf-8") for page in pages)

@@ -6,7 +6,6 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
 from .statistics import Estimate
 
@@ -60,4 +59,4 @@ def log_sizes(axes: Any, sizes: Sequence[int], label: str = "$n$") -> None:
     """A logarithmic horizontal axis, marked at the sizes that were run."""
     axes.set(xscale="log", xlabel=label)
     axes.set_xticks(sizes, map(str, sizes))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_xticks([], minor=True)

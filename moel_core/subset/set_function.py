@@ -2,19 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from typing import NamedTuple
 
 import numpy as np
-from numba import objmode
 
 from ..pareto.arguments import checked_count
-from ..pareto.jit import Indices, Integers, kernel
+from ..pareto.callback import call_back, register
+from ..pareto.jit import Indices, Integers
 from .members import Members, write_child
 from .objective import Objective, Valued
-
-# Compiled code cannot hold a Python object, so it holds the object's id and looks it up here.
-_BY_ID: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 class SetFunction(Objective):
@@ -64,29 +60,15 @@ class SetFunction(Objective):
 
     def _start(self, n_slots: int, max_size: int) -> "_CallbackState":
         child = np.zeros(max_size, np.uint32)
-        _BY_ID[id(self)], _BY_ID[id(child)] = self, child
-        return _CallbackState(id(self), id(child), child)
+        return _CallbackState(register(child, self._value), child)
 
 
 class _CallbackState(NamedTuple):
-    problem_id: int
-    child_id: int
+    handle: int
     child: Indices
 
     def evaluate(self, members: Members, parent: int, flips: Indices) -> float:
-        size = write_child(members, parent, flips, self.child)
-        return _call_back(self.problem_id, self.child_id, size)
+        return call_back(self.handle, write_child(members, parent, flips, self.child))
 
     def commit(self, members: Members, slot: int) -> None:
         pass
-
-
-def _value_in_python(problem_id: int, child_id: int, size: int) -> float:
-    return _BY_ID[problem_id]._value(_BY_ID[child_id][:size])
-
-
-@kernel
-def _call_back(problem_id: int, child_id: int, size: int) -> float:
-    with objmode(value="float64"):
-        value = _value_in_python(problem_id, child_id, size)
-    return value

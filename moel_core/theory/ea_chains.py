@@ -1,6 +1,7 @@
 """The (1+1)-EA as a Markov chain. One step is one iteration."""
 
 from math import comb
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,7 +72,7 @@ def ea_chain(
     return with_stays(moves, goal[ones], start[ones] * chance, states)
 
 
-def reaches(problem: BitProblem, target: ArrayLike | None, vectors: Floats) -> np.ndarray:
+def reaches(problem: BitProblem, target: ArrayLike | None, vectors: Floats) -> Any:
     """[i, t]: does vector i weakly dominate target t?"""
     if target is None and problem.front() is None:
         raise ValueError("this problem's optimum is unknown: give a target")
@@ -107,7 +108,7 @@ def acceptance(selection: Selection, vectors: Floats) -> Floats:
 
 
 def with_stays(
-    moves: Floats, goal: ArrayLike, start: Floats, states: list | None = None
+    moves: Floats, goal: ArrayLike, start: Floats, states: list[Any] | None = None
 ) -> MarkovChain:
     """The chain that stays where it is whenever it makes none of `moves`."""
     np.fill_diagonal(moves, 0)

@@ -56,13 +56,13 @@ def bipartite_penalty_chain(n: int, cost: float) -> MarkovChain:
     states = list(product(*(range(side + 1) for side in sides)))
     vectors = problem.value([bipartite_string(n, *state) for state in states])
     mutation = np.kron(*(mutation_of_counts(side, 1 / n) for side in sides))
-    start = np.kron(*(binomial(side, 0.5) for side in sides))
+    start = np.outer(*(binomial(side, 0.5) for side in sides)).ravel()
     goal = (vectors >= problem.within(cost)).all(axis=1)
     return with_stays(mutation * acceptance(Selection(0.0, 0.0), vectors), goal, start, states)
 
 
 def random_graph(n_vertices: int, rng: np.random.Generator) -> SpanningTree:
-    """A path through all vertices, each other edge with probability 0.3, and costs from 1 to 100."""
+    """A path through all vertices, other edges with probability 0.3, and costs from 1 to 100."""
     pairs = np.array(list(combinations(range(n_vertices), 2)))
     edges = pairs[(pairs[:, 1] == pairs[:, 0] + 1) | (rng.random(len(pairs)) < 0.3)]
     return SpanningTree(edges, rng.integers(1, 101, len(edges)))

@@ -38,15 +38,18 @@ class _Blocks(BitProblem):
     def _pairs(self) -> Floats:
         """Every way to split each block's length between its two objectives."""
         shape = (self._length + 1,) * (self.n_objectives // 2)
-        _check_front_size(math.prod(shape))
+        _check_front_size(math.prod(shape), self.n_objectives)
         first = np.indices(shape).reshape(len(shape), -1).T
-        return np.stack([first, self._length - first], axis=-1).reshape(len(first), -1) * 1.0
+        return (
+            np.stack([first, self._length - first], axis=-1).reshape(len(first), -1).astype(float)
+        )
 
 
 class LOTZ(_Blocks):
     """Leading ones and trailing zeros of n bits. With m > 2 objectives it is mLOTZ.
 
-    The string is cut into m/2 blocks, each with its own pair. The front has (2n/m + 1)^(m/2) points.
+    The string is cut into m/2 blocks, each with its own pair. The front has
+    (2n/m + 1)^(m/2) points.
     """
 
     def __init__(self, n: int, m: int = 2) -> None:
@@ -138,11 +141,11 @@ class WeightedOneMinMax(BitProblem):
             raise ValueError(f"alpha must be above 0 and at most 1, not {alpha!r}")
         vectors = alpha * self._every_vector(WeightedOneMinMax(self.weights))
         if self.base is not None:
-            vectors = np.searchsorted(np.append(0, self._edges), vectors) * 1.0
+            vectors = np.searchsorted(np.append(0, self._edges), vectors).astype(float)
         return np.unique(vectors, axis=0)
 
     def _every_vector(self, problem: BitProblem) -> Floats:
-        _check_front_size(2**self.n_bits)
+        _check_front_size(2**self.n_bits, 2)
         return problem.value(every_string(self.n_bits))
 
     def _scorer(self) -> "_WeightedScorer":
@@ -173,9 +176,9 @@ def positive_weights(name: str, weights: ArrayLike) -> Floats:
     return values
 
 
-def _check_front_size(size: int) -> None:
-    if size > _MAX_FRONT:
+def _check_front_size(size: int, n_objectives: int) -> None:
+    if size > _MAX_FRONT or size * n_objectives > 16 * _MAX_FRONT:
         raise ValueError(
-            f"the front may have more than {_MAX_FRONT:,} points, too many to list; "
+            "the front has too many points to list; "
             "use a smaller problem, or give the search a target of your own"
         )

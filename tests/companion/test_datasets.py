@@ -9,8 +9,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from moel_core import SetCover
 from moel_core.companion import datasets
 from moel_core.companion.datasets import DataError, File, fetch, load, registry
+from moel_core.theory.instances import optimal_cover_cost
 
 HASH = hashlib.sha256(b"1,2\n").hexdigest()
 
@@ -42,7 +44,12 @@ def test_the_papers_sets_have_their_shapes(real_data, name):
     X, y = real_data(name)
     assert list(X.shape) == registry()[name].shape
     assert y.shape == X.shape[:1]
-    assert len(np.unique(y)) == 2 or name in ("housing", "triazines")
+    assert len(np.unique(y)) == 2 or name in ("housing", "triazines") or name.startswith("scp")
+
+
+@pytest.mark.parametrize("name", ["scp41", "scp42", "scpe1"])
+def test_the_set_covers_have_their_known_optima(real_data, name):
+    assert optimal_cover_cost(SetCover(*real_data(name))) == registry()[name].optimum
 
 
 def test_a_file_is_downloaded_once_and_silently(cache, serve, capfd):

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from moel_core import COCZ
 from moel_core.companion.claims import judge
+from moel_core.companion.growth import asymptotic_claim, measure_growth
+from moel_core.companion.peers import PEERS, run_peer
 from moel_core.companion.repeats import repeat
 from moel_core.companion.statistics import Estimate, agree, exponent, mean_of, outcome, paired_gain
 from moel_core.companion.tolerances import disagreements
@@ -41,6 +44,39 @@ def test_exponents_and_too_few_repeats():
     assert exponent([1, 2, 4, 8], [3, 12, 48, 192]).value == pytest.approx(2)
     with pytest.raises(ValueError, match="at least 2 repeats"):
         mean_of([1.0])
+
+
+def test_a_censored_run_is_never_averaged_in():
+    with pytest.raises(ValueError, match="1 of 3 runs were censored"):
+        mean_of([1.0, np.inf, 2.0])
+
+
+@pytest.mark.parametrize(
+    ("power", "lower", "verdict"),
+    [
+        (2, False, "reproduced"),
+        (3, False, "inconclusive"),
+        (2, True, "reproduced"),
+        (1, True, "inconclusive"),
+    ],
+)
+def test_an_asymptotic_claim_needs_the_right_power(power, lower, verdict):
+    growth = measure_growth(
+        lambda n, rng: n**power * rng.uniform(1, 1.01), [4, 8, 16, 32], 3, 0, ""
+    )
+    assert asymptotic_claim("a", "", growth, lambda n: n**2, lower=lower).verdict == verdict
+
+
+@pytest.mark.parametrize("name", PEERS)
+def test_a_peer_gets_exactly_its_evaluations_and_maximises(name):
+    counts = []
+
+    def values_of(strings):
+        counts.append(len(strings))
+        return COCZ(8).value(strings)
+
+    assert run_peer(name, values_of, 8, 400, 20, seed=0).sum(axis=1).max() == 12
+    assert sum(counts) == 400
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,9 @@ class SparseColumns:
 
 def standardised_data(X: Any, y: ArrayLike) -> tuple[DenseColumns | SparseColumns, Floats]:
     """Check X and y, and return standardised copies."""
-    X, target = _real("X", X), _real("y", y.toarray() if sparse.issparse(y) else y)  # type: ignore[union-attr]
+    X, target = _real("X", X), _real("y", y)
+    if sparse.issparse(target):
+        target = target.toarray()
     if X.ndim != 2:
         raise ValueError(f"X must have rows and columns, but its shape is {X.shape}")
     if target.ndim == 2 and target.shape[1] == 1:
