@@ -55,7 +55,7 @@ require(evaluations >= X.shape[1], "evaluations must allow at least one for each
 # |---|---|---|---|
 # | Selective ensemble | a low error | few members | Each member fixes errors, but costs time. |
 # | Clustering | tight clusters | distant clusters | A split makes two tight, close ones. |
-# | Active learning | informative points | typical, diverse ones | The uncertain are odd, or alike. |
+# | Active learning | informative points | typical, varied ones | Uncertain ones are odd or alike. |
 #
 # The talk's slide has the two goals of clustering the wrong way round: it maximises similarity
 # *between* clusters and minimises it *within*. To see that this is a slip, compare the three
