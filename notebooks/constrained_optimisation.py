@@ -57,8 +57,8 @@ require(
 # %% [markdown]
 # ## Two methods
 #
-# A solution $x$ is a choice among $n$ items. It has a cost $w(x)$, and a violation $v(x)$ that is 0
-# when it is feasible.
+# A solution $x$ is a choice among $n$ items. The dearest item costs $w_{\max}$. A solution has a
+# total cost $w(x)$, and a violation $v(x)$ that is 0 when it is feasible.
 #
 # - The **penalty method** runs the [(1+1)-EA](running_time.ipynb) on $w(x) + \lambda v(x)$. We take
 #   $\lambda$ so large that less violation always wins, and cost only breaks ties.
@@ -214,17 +214,21 @@ both[0].set(ylabel="dear sets chosen")
 page.figure(
     figure,
     caption=f"One run of each method from the same start, with n = {SETS}. The run was chosen to "
-    "show the trap. To leave it, the penalty method must add every cheap set in one mutation.",
+    "show the trap. To leave it, one mutation must add every cheap set and drop a dear one.",
     alt="A grid whose top and right edges are feasible. The penalty method climbs to the top edge "
     "and slides to its left corner. The Pareto method's members move down, and end as a row "
     "along the bottom edge that leads to the optimum at the right.",
 )
 
 # %% [markdown]
-# The Pareto method's population settles on the bottom edge. That row is the proof's path: it leads
-# from the empty set to the optimum by single flips, so it is open even to a run that starts in the
-# trap. On it, every solution but the last is infeasible. The penalty method's times are too long to
-# simulate, but with only two counts for a state, its chain can be solved exactly.
+# The Pareto method's population settles on the bottom edge, where every solution but the last is
+# infeasible. That row is the proof's path: it leads from the empty set to the optimum by single
+# flips, so it is open even to a run that starts in the trap. It is a guarantee, not the usual
+# route. The run drawn here met the optimum sooner, on its way down, and filled in the row
+# afterwards.
+#
+# The penalty method's times are too long to simulate, but with only two counts for a state, its
+# chain can be solved exactly.
 
 
 # %%
@@ -347,14 +351,14 @@ page.table(
 
 # %% [markdown] tags=["published-only"]
 # **The advantage holds off the worst case.** On random graphs the Pareto method is about twice as
-# fast. On the OR-Library covers the penalty method stalls well above the optimum, because from a
-# cover it can improve only by exchanging several sets at once. The Pareto method is slower to start
-# on the two weighted instances, and then far better.
+# fast. On the OR-Library covers the penalty method improves only slowly, because from a cover it
+# must exchange several sets at once, and it ends well above the optimum. The Pareto method is
+# slower to start on the two weighted instances, and then far better.
 #
-# Two limits should be kept in view. Greedy gets its covers in a few dozen steps, and the Pareto
-# method needs about a million evaluations to match it on the weighted instances, though it then
-# goes past. And our penalty is as strict as can be; a milder one, tuned to the instance, would let
-# that method cross infeasible ground too.
+# Two limits should be kept in view. Greedy scores each set once for every set that it takes, which
+# is far less work than the million evaluations that the Pareto method needs to match it on the
+# weighted instances, though it then goes past. And our penalty is as strict as can be; a milder
+# one, tuned to the instance, would let that method cross infeasible ground too.
 
 # %% [markdown]
 # ## Claims

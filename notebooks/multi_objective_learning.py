@@ -51,11 +51,15 @@ require(evaluations >= X.shape[1], "evaluations must allow at least one for each
 # %% [markdown]
 # ## Goals that conflict
 #
-# | Task | It wants | And also | The conflict |
-# |---|---|---|---|
-# | Selective ensemble | a low error | few members | Each member fixes errors, but costs time. |
-# | Clustering | tight clusters | distant clusters | A split makes two tight, close ones. |
-# | Active learning | informative points | typical, varied ones | Uncertain ones are odd or alike. |
+# A **selective ensemble** should make few errors and keep few members. Each added member can
+# outvote some mistakes of the others, but it costs memory and prediction time.
+#
+# A **clustering** should put similar points together and keep different clusters far apart.
+# Splitting a cluster makes both halves tighter, but it also gives each a close neighbour.
+#
+# An **active learner** chooses which points to have labelled, and wants them informative,
+# representative and diverse. The points about which it is least sure are often outliers, or all
+# much alike.
 #
 # The talk's slide has the two goals of clustering the wrong way round: it maximises similarity
 # *between* clusters and minimises it *within*. To see that this is a slip, compare the three
@@ -88,7 +92,8 @@ for name, labels in groupings.items():
 #
 # Our task is to predict the target of the data set {glue:text}`data_set` linearly, from few of its
 # columns. The objectives are $R^2$, the share of the target's variance that is explained, and minus
-# the number of columns. The table is narrow enough for the exact front, by branch and bound.
+# the size $|S|$ of the chosen set of columns. The table is narrow enough for the exact front, by
+# branch and bound.
 
 # %%
 regression = SparseRegression(X, y)
@@ -167,6 +172,9 @@ page.quote(
 # many scalarised problems side by side, in a form that can reach dents. We take all three from
 # pymoo, untuned, and give every method {glue:text}`evaluations` evaluations. The score is how far a
 # method's best $R^2$ with at most $s$ columns falls short of the exact one, averaged over $s$.
+# Where a method has no model that small, its $R^2$ counts as 0. Every search starts from random
+# strings, which hold about half of the columns, so the score is largely a test of reaching the
+# smallest models. A start from the empty set would make that easier.
 
 
 # %%
@@ -232,11 +240,10 @@ page.figure(
 )
 
 # %% [markdown] tags=["published-only"]
-# Every population method ends far closer to the front than separate searches do. Those start from
-# random strings with about half of the columns, and spend much of their share of the budget just
-# shedding them. Among the four, GSEMO is the least reliable: its best runs match any other
-# method's, but it also starts from one such string, and in many runs it has not yet worked down to
-# the smallest models. Its virtue is that it can be analysed, which is the subject of the next
+# Every population method ends far closer to the front than separate searches do, each of which has
+# to shed the same surplus columns for itself. Among the four, GSEMO is uneven: its best runs match
+# any other method's, but it starts from a single string, and its worst runs are behind all but the
+# separate searches. Its virtue is that it can be analysed, which is the subject of the next
 # chapters. POSS, later in the book, is GSEMO started from the empty set.
 
 # %% [markdown]

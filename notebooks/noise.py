@@ -129,10 +129,11 @@ page.table(pd.DataFrame(rows, titles).T.rename_axis("noise"), f"The (1+1)-EA on 
 #
 # ## From easy to hard
 #
-# $\mathrm{Jump}_{m,n}$ is OneMax with a valley before its optimum that only a flip of $m$ bits can
-# cross. It is OneMax itself at $m = 1$, and a trap at $m = n$. The talk's hypothesis is that noise
-# hurts less as the problem gets harder. Its measure is the **gap**, the relative change in expected
-# time: $(T_{\text{noisy}} - T_{\text{clean}}) / T_{\text{clean}}$.
+# $\mathrm{Jump}_{m,n}$ scores $m$ plus the number of ones, except from $n - m + 1$ to $n - 1$ ones,
+# where it scores only the number of zeros. Only a flip of $m$ bits crosses that valley. It is
+# OneMax itself at $m = 1$, and a trap at $m = n$. The talk's hypothesis is that noise hurts less as
+# the problem gets harder. Its measure is the **gap**, the relative change in expected time:
+# $(T_{\text{noisy}} - T_{\text{clean}}) / T_{\text{clean}}$.
 
 
 # %%
@@ -176,7 +177,7 @@ page.figure(
     caption="The effect of noise on Jump. Above zero it slows the search, and below it helps. The "
     f"simulated points are means of {runs:,} runs, with 95% intervals. The noises are additive on "
     f"[−n/2, n/2], multiplicative on [1, 2], and one-bit with p = {flip_chance}.",
-    alt="In every panel the gap starts above zero and falls below it as m grows.",
+    alt="In every panel the gap starts above zero and ends below it as m grows.",
 )
 page.quote(
     n_agree=sum(
@@ -190,20 +191,23 @@ page.quote(
 # %% [markdown]
 # Simulation and chain agree at {glue:text}`n_agree` of {glue:text}`n_simulated` points, allowing
 # for their number. Noise lets the search walk into the valley, which it would otherwise have to
-# leap.
+# leap. The steady fall belongs to these settings: with much rarer one-bit noise, the gap can rise
+# from $m = 1$ to $m = 2$ before it falls.
 #
 # ## Living with noise
 #
 # On an easy problem noise does harm, and there are two common remedies. **Re-evaluation** draws the
 # parent's value again in every iteration, so that one lucky score cannot block progress.
-# **Threshold selection** accepts a child only if it looks better by at least $\tau$, so that fewer
-# bad children slip in. A **smooth** threshold rejects a gain of 0 or less, accepts one above 1, and
-# accepts a gain of exactly 1 with probability $1/(5n)$.
+# **Threshold selection** accepts a child only if it looks better by at least a threshold $\tau$
+# (the talk's letter; not the hitting time), so that fewer bad children slip in. A **smooth**
+# threshold rejects a gain of 0 or less, accepts one above 1, and accepts a gain of exactly 1 with
+# probability $1/(5n)$.
 #
 # The talk compares them by the noise that they tolerate on OneMax: the values of $p$ at which the
-# time stays polynomial. Its table is lost from the text that we have, so we rebuild it. For a
-# polynomial time, doubling $n$ multiplies it by a steady $2^d$. If $d$ itself rises by more than
-# $\frac12$ from one doubling to the next, we call the time *explosive*.
+# time stays polynomial. Its table is lost from the text that we have, so we rebuild it, at no
+# noise, at the faint level $\ln(n)/n$, at $\frac12$ and at 1. For a polynomial time, doubling $n$
+# multiplies it by a steady $2^d$. If $d$ itself rises by more than $\frac12$ from one doubling to
+# the next, we call the time *explosive*.
 
 # %%
 STRATEGIES = {
@@ -259,7 +263,17 @@ page.table(
 # it never looks *better*. Re-evaluation alone accepts so many worse children that it drifts away
 # from the optimum. With $\tau = 2$, the last step needs the help of noise on just one of the two
 # evaluations, which is impossible at $p = 0$ and at $p = 1$. With $\tau = 3$, nothing can help
-# enough.
+# enough. Four levels cannot locate a boundary, but they and these causes point to the following
+# ranges of tolerated noise.
+#
+# | Strategy | The time is polynomial for |
+# |---|---|
+# | single evaluation | $p$ from 0 to nearly 1 |
+# | single evaluation, with a threshold | only $p = 0$, and $\tau \le 1$ |
+# | re-evaluation | $p$ up to about $\ln(n)/n$ |
+# | re-evaluation, $\tau = 1$ or smooth | every $p$ |
+# | re-evaluation, $\tau = 2$ | $p$ away from both 0 and 1 |
+# | re-evaluation, $\tau > 2$ | no $p$ |
 #
 # ### Where the smooth threshold pays
 #
@@ -352,8 +366,7 @@ report(
 
 # %% [markdown]
 # ## Try this
-#
-# Does rarer one-bit noise still help on a hard Jump, and on a longer one?
+# With rarer one-bit noise, where does the gap stop falling steadily, and does noise still help?
 #
 # ```bash
 # moel run noise -p flip_chance 0.05 -p jump_bits 5,15

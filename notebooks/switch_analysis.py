@@ -150,13 +150,20 @@ page.table(
 
 # %% [markdown]
 # No exact time exceeds its bound. The bound pays for the slowest population at every step, which is
-# where it loses its factor, and a reference whose pace resembles the algorithm's loses less.
+# where it loses its factor. Which reference loses less depends on the problem and its size.
 #
-# By hand, the same $h$ works for every $n$. It never falls, and on LOTZ it rises with probability
-# at least $1/(en(n+1))$: pick the right one of at most $n + 1$ members, and flip just the right
-# bit. Each level is worth $r = 2n$ steps of the LeadingOnes reference, so $1 - \delta \ge 2n /
-# (en(n+1))$, and the time is at most $2en^2(n+1)$. That is below the talk's $6n^3$ from $n = 10$
-# on.
+# A proof for every $n$ cannot list populations. It uses a lower bound on the chance that $h$ rises,
+# and picks the reference whose steps have the same shape as that bound.
+#
+# On LOTZ, $h$ never falls, and rises with probability at least $1/(en(n+1))$ at every level: pick
+# the right one of at most $n + 1$ members, and flip just the right bit. The LeadingOnes reference
+# also treats all levels alike, each as $r = 2n$ steps. So $1 - \delta \ge 2/(e(n+1))$, and the time
+# is at most $2en^2(n+1)$, which is below the talk's $6n^3$ from $n = 10$ on.
+#
+# On COCZ, take the climb and the spread in turn, each with $r = n/2$ levels. With $j$ levels to go,
+# about $j$ bits are useful, as on the OneMax reference, and there are at most $n/2 + 1$ members.
+# Each phase then takes about $en(n/2 + 1)(1 + \frac12 + \dots + \frac1r)$, for a total near $e\,n^2
+# \ln n$.
 #
 # ## The talk's table
 #
@@ -177,7 +184,8 @@ page.table(
 # weakly dominates $\alpha v$. The talk does not say what $l$ is. **Our reconstruction** is that
 # GSEMO compares the boxes $\lfloor \log_l (1 + f_i) \rfloor$ in place of the objectives, since the
 # bound's bracket counts those boxes. We use the weights $1, n, n^2, \dots$; with gentler ones, the
-# first random string is usually enough.
+# first random string is usually enough. For these weights, the bound's expression is $n^3 \log_l
+# n$.
 
 
 # %%

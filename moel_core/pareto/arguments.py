@@ -16,3 +16,15 @@ def checked_count(name: str, value: object, least: int, most: int | None = None)
         allowed = f"at least {least}" if most is None else f"between {least} and {most}"
         raise ValueError(f"{name} must be {allowed}, not {count}")
     return count
+
+
+class SetOnce:
+    """Public attributes are fixed once checked: kernels trust them, and check no bounds."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            if name in vars(self):
+                raise AttributeError(f"{name} cannot be changed; build a new {type(self).__name__}")
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        super().__setattr__(name, value)

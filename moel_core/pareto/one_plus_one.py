@@ -12,7 +12,7 @@ from .dominance import weakly_dominates
 from .jit import Floats, inlined, kernel
 from .mutation import Mutation, bitwise_mutation, mutate
 from .problem import BitProblem, Scorer, score
-from .runs import Run, stopping_rule
+from .runs import Run, only_target, stopping_rule
 from .selection import (
     Noise,
     Observer,
@@ -61,13 +61,10 @@ def one_plus_one_ea(
     """
     targets, limit = stopping_rule(problem, target, max_evaluations)
     selection = checked_selection(problem, noise, threshold)
-    if len(targets) != 1:
-        raise ValueError(f"the (1+1)-EA can reach only one target, not {len(targets)}")
-    string, (stored, seen, true) = pack(np.zeros(problem.n_bits)), np.zeros((3, targets.size))
+    goal = only_target(targets)
+    string, (stored, seen, true) = pack(np.zeros(problem.n_bits)), np.zeros((3, len(goal)))
     mutation, stream = bitwise_mutation(problem.n_bits), random_stream(seed)
-    work = _Work(
-        mutation, stream, selection, bool(reevaluate), targets[0], string, stored, seen, true
-    )
+    work = _Work(mutation, stream, selection, bool(reevaluate), goal, string, stored, seen, true)
     scorer = problem._scorer()
     observer = None if noise is None else noise._observer(problem.n_bits)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arguments import checked_count
+from .arguments import SetOnce, checked_count
 from .bits import Bits, Words, copy, pack, unpack
 from .callback import call_back, register
 from .jit import Floats, dispatched, kernel
@@ -26,7 +26,7 @@ def score(self: Scorer, words: Words, out: Floats) -> None:
     self.score(words, out)
 
 
-class BitProblem(ABC):
+class BitProblem(SetOnce, ABC):
     """Objectives to maximise over strings of `n_bits` bits."""
 
     n_bits: int
@@ -45,7 +45,10 @@ class BitProblem(ABC):
         return vectors.reshape(*strings.shape[:-1], self.n_objectives)
 
     def front(self) -> Floats | None:
-        """The objective vectors at which a run stops by default, one per row; None if unknown."""
+        """The objective vectors at which a run stops by default, one per row.
+
+        None if they are unknown, or too many to list.
+        """
         return None
 
     @abstractmethod

@@ -48,9 +48,15 @@ def checked_problem(problem: BitProblem) -> BitProblem:
     if not isinstance(problem, BitProblem):
         raise TypeError(
             f"problem must be a problem on bit strings, such as LOTZ(n) or a BitFunction, "
-            f"not {type(problem).__name__}"
+            f"not {problem!r:.80}"
         )
     return problem
+
+
+def only_target(targets: Floats) -> Floats:
+    if len(targets) != 1:
+        raise ValueError(f"the (1+1)-EA can reach only one target, not {len(targets)}")
+    return targets[0]
 
 
 def stopping_rule(
@@ -62,7 +68,10 @@ def stopping_rule(
         target = problem.front()
     if target is None:
         if max_evaluations is None:
-            raise ValueError("this problem's optimum is unknown: give max_evaluations or a target")
+            raise ValueError(
+                "this problem's front is unknown, or too large to list: "
+                "give max_evaluations or a target"
+            )
         target = np.full(m, inf)
     vectors = np.array(target, np.float64, ndmin=2, order="C")
     if vectors.shape[1:] != (m,) or not vectors.size or np.isnan(vectors).any():

@@ -1,6 +1,7 @@
 """How the (1+1)-EA decides between a parent and its child."""
 
 import math
+from abc import ABC, abstractmethod
 from numbers import Real
 from typing import Literal, NamedTuple, Protocol
 
@@ -22,7 +23,8 @@ def observe(self: Observer, scorer: Scorer, words: Words, stream: Stream, out: F
     self.observe(scorer, words, stream, out)
 
 
-class Noise(Protocol):
+class Noise(ABC):
+    @abstractmethod
     def _observer(self, n_bits: int) -> Observer: ...
 
 
@@ -42,7 +44,7 @@ def checked_selection(problem: BitProblem, noise: Noise | None, threshold: Thres
         raise ValueError(f"the (1+1)-EA needs one objective, not {problem.n_objectives}; use gsemo")
     if problem.is_constrained and (noise is not None or threshold != 0):
         raise ValueError("noise and thresholds apply only to problems without a constraint")
-    if noise is not None and not hasattr(noise, "_observer"):
+    if noise is not None and not isinstance(noise, Noise):
         raise TypeError(f"noise must be a noise model, such as OneBitNoise(0.5), not {noise!r}")
     if threshold == "smooth":
         return Selection(0.0, 1 / (5 * problem.n_bits))

@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..pareto.arguments import checked_count
+from ..pareto.arguments import SetOnce, checked_count
 from ..pareto.jit import Indices, Integers, dispatched
 from .members import Members
 
@@ -42,7 +42,7 @@ def commit(self: State, members: Members, slot: int) -> None:
     self.commit(members, slot)
 
 
-class Objective(ABC):
+class Objective(SetOnce, ABC):
     """A function to maximise over the subsets of the items 0..n_items-1."""
 
     n_items: int

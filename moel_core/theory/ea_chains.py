@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..pareto.bits import every_string
 from ..pareto.jit import Floats
 from ..pareto.problem import BitProblem
-from ..pareto.runs import checked_problem, stopping_rule
+from ..pareto.runs import checked_problem, only_target, stopping_rule
 from ..pareto.selection import Noise, Selection, Threshold, chance_to_accept, checked_selection
 from .markov import MarkovChain, check_size
 from .noise import OneBitNoise, UniformNoise
@@ -40,6 +40,7 @@ def ea_chain(
     '1.049e+26'
     """
     selection, n = checked_selection(checked_problem(problem), noise, threshold), problem.n_bits
+    least = only_target(chain_targets(problem, target))
     if not isinstance(problem, Unitation):
         if noise is not None:
             raise ValueError("noisy chains are built only for OneMax, Trap and Jump")
@@ -47,13 +48,13 @@ def ea_chain(
         strings = every_string(n)
         vectors = problem.value(strings)
         moves = mutation_of_strings(n) * acceptance(selection, vectors)
-        goal = reaches(problem, target, vectors).all(axis=1)
+        goal = (vectors >= least).all(axis=1)
         return with_stays(moves, goal, np.full(2**n, 0.5**n), list(strings))
 
     if n > _MAX_COUNTED_BITS:
         raise ValueError(f"a chain on {n:,} bits is too large; the limit is {_MAX_COUNTED_BITS:,}")
     values = problem.by_ones
-    goal, start = reaches(problem, target, values[:, None]).all(axis=1), binomial(n, 0.5)
+    goal, start = values >= least, binomial(n, 0.5)
     if isinstance(noise, UniformNoise):
         if not reevaluate:
             raise ValueError("without reevaluate, this noise makes the states a continuum")
@@ -72,12 +73,10 @@ def ea_chain(
     return with_stays(moves, goal[ones], start[ones] * chance, states)
 
 
-def reaches(problem: BitProblem, target: ArrayLike | None, vectors: Floats) -> Any:
-    """[i, t]: does vector i weakly dominate target t?"""
+def chain_targets(problem: BitProblem, target: ArrayLike | None) -> Floats:
     if target is None and problem.front() is None:
         raise ValueError("this problem's optimum is unknown: give a target")
-    targets, _ = stopping_rule(problem, target, None)
-    return (vectors[:, None] >= targets).all(axis=2)
+    return stopping_rule(problem, target, None)[0]
 
 
 def binomial(n: int, p: float) -> Floats:

@@ -63,7 +63,7 @@ def bipartite_penalty_chain(n: int, cost: float) -> MarkovChain:
 
 def random_graph(n_vertices: int, rng: np.random.Generator) -> SpanningTree:
     """A path through all vertices, other edges with probability 0.3, and costs from 1 to 100."""
-    pairs = np.array(list(combinations(range(n_vertices), 2)))
+    pairs = np.array(list(combinations(range(checked_count("n_vertices", n_vertices, 2)), 2)))
     edges = pairs[(pairs[:, 1] == pairs[:, 0] + 1) | (rng.random(len(pairs)) < 0.3)]
     return SpanningTree(edges, rng.integers(1, 101, len(edges)))
 

@@ -35,14 +35,14 @@ class _Blocks(BitProblem):
             raise ValueError(f"with {m} objectives, n must be a multiple of {step}, not {n}")
         self._length = self.n_bits // step
 
-    def _pairs(self) -> Floats:
+    def _pairs(self, offset: int) -> Floats | None:
         """Every way to split each block's length between its two objectives."""
         shape = (self._length + 1,) * (self.n_objectives // 2)
-        _check_front_size(math.prod(shape), self.n_objectives)
+        if not _can_list(math.prod(shape), self.n_objectives):
+            return None
         first = np.indices(shape).reshape(len(shape), -1).T
-        return (
-            np.stack([first, self._length - first], axis=-1).reshape(len(first), -1).astype(float)
-        )
+        pairs = np.stack([first, self._length - first], axis=-1, dtype=np.float64)
+        return offset + pairs.reshape(len(first), -1)
 
 
 class LOTZ(_Blocks):
@@ -55,8 +55,8 @@ class LOTZ(_Blocks):
     def __init__(self, n: int, m: int = 2) -> None:
         super().__init__(n, m, bits_per_pair=1)
 
-    def front(self) -> Floats:
-        return self._pairs()
+    def front(self) -> Floats | None:
+        return self._pairs(0)
 
     def _scorer(self) -> "_LotzScorer":
         return _LotzScorer(self._length)
@@ -83,8 +83,8 @@ class COCZ(_Blocks):
     def __init__(self, n: int, m: int = 2) -> None:
         super().__init__(n, m, bits_per_pair=2)
 
-    def front(self) -> Floats:
-        return self.n_bits // 2 + self._pairs()
+    def front(self) -> Floats | None:
+        return self._pairs(self.n_bits // 2)
 
     def _scorer(self) -> "_CoczScorer":
         block_of = (np.arange(self.n_bits) - self.n_bits // 2) // self._length
@@ -129,8 +129,10 @@ class WeightedOneMinMax(BitProblem):
             n_boxes = int(math.log1p(self.weights.sum()) / math.log(base)) + 2
             self._edges = np.cumprod(np.full(n_boxes, float(base))) - 1
 
-    def front(self) -> Floats:
-        return np.unique(self._every_vector(self), axis=0)
+    def front(self) -> Floats | None:
+        if not _can_list(2**self.n_bits, 2):
+            return None
+        return np.unique(self.value(every_string(self.n_bits)), axis=0)
 
     def approximation(self, alpha: float) -> Floats:
         """A `target` that only an α-approximation reaches: α times each unboxed Pareto vector.
@@ -139,14 +141,18 @@ class WeightedOneMinMax(BitProblem):
         """
         if not 0 < alpha <= 1:
             raise ValueError(f"alpha must be above 0 and at most 1, not {alpha!r}")
-        vectors = alpha * self._every_vector(WeightedOneMinMax(self.weights))
-        if self.base is not None:
-            vectors = np.searchsorted(np.append(0, self._edges), vectors).astype(float)
-        return np.unique(vectors, axis=0)
-
-    def _every_vector(self, problem: BitProblem) -> Floats:
-        _check_front_size(2**self.n_bits, 2)
-        return problem.value(every_string(self.n_bits))
+        unboxed, own = WeightedOneMinMax(self.weights).front(), self.front()
+        if unboxed is None or own is None:
+            raise ValueError(f"the front of {self.n_bits} bits has too many points to list")
+        if self.base is None:
+            return alpha * unboxed
+        boxes = np.unique(np.searchsorted(np.append(0, self._edges), alpha * unboxed), axis=0)
+        if not all((own >= box).all(axis=1).any() for box in boxes):
+            raise ValueError(
+                f"boxes to the base {self.base} are too coarse to certify alpha = {alpha}; "
+                "lower either one"
+            )
+        return boxes.astype(np.float64)
 
     def _scorer(self) -> "_WeightedScorer":
         return _WeightedScorer(self.weights, self._edges)
@@ -176,9 +182,5 @@ def positive_weights(name: str, weights: ArrayLike) -> Floats:
     return values
 
 
-def _check_front_size(size: int, n_objectives: int) -> None:
-    if size > _MAX_FRONT or size * n_objectives > 16 * _MAX_FRONT:
-        raise ValueError(
-            "the front has too many points to list; "
-            "use a smaller problem, or give the search a target of your own"
-        )
+def _can_list(size: int, n_objectives: int) -> bool:
+    return size <= _MAX_FRONT and size * n_objectives <= 16 * _MAX_FRONT

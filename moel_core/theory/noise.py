@@ -1,7 +1,7 @@
 """Noise models for the (1+1)-EA."""
 
-import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +9,21 @@ import numpy as np
 from ..pareto.bits import Words, count_ones, flip, is_one
 from ..pareto.jit import Floats
 from ..pareto.problem import Scorer, score
+from ..pareto.selection import Noise
 from ..pareto.stream import Stream, uniform, uniform_below
 
 
 @dataclass(frozen=True)
-class UniformNoise:
+class UniformNoise(Noise):
     low: float
     high: float
 
     def __post_init__(self) -> None:
-        if not -math.inf < self.low <= self.high < math.inf:
-            raise ValueError(f"noise needs finite low ≤ high, not {self.low} and {self.high}")
+        are_numbers = isinstance(self.low, Real) and isinstance(self.high, Real)
+        if not (are_numbers and -1e100 <= self.low <= self.high <= 1e100):
+            raise ValueError(
+                f"noise needs low ≤ high, within ±1e100, not {self.low!r} and {self.high!r}"
+            )
 
     def _observer(self, n_bits: int) -> "_UniformObserver":
         multiplies = isinstance(self, MultiplicativeNoise)
@@ -51,7 +55,7 @@ class _UniformObserver(NamedTuple):
 
 
 @dataclass(frozen=True)
-class OneBitNoise:
+class OneBitNoise(Noise):
     """With probability `p`, an evaluation sees the string with one random bit flipped.
 
     If `asymmetric`, that bit is a zero or a one with equal chance, however few there are of either.
@@ -61,8 +65,8 @@ class OneBitNoise:
     asymmetric: bool = False
 
     def __post_init__(self) -> None:
-        if not 0 <= self.p <= 1:
-            raise ValueError(f"p is a probability, so it must lie in [0, 1], not {self.p}")
+        if not (isinstance(self.p, Real) and 0 <= self.p <= 1):
+            raise ValueError(f"p is a probability, so it must lie in [0, 1], not {self.p!r}")
 
     def _observer(self, n_bits: int) -> "_OneBitObserver":
         return _OneBitObserver(float(self.p), bool(self.asymmetric), n_bits)

@@ -1,6 +1,7 @@
 """GSEMO and SEMO as Markov chains, on problems small enough to list every population."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..pareto.bits import every_string
 from ..pareto.problem import BitProblem
 from ..pareto.runs import checked_problem
-from .ea_chains import mutation_of_strings, reaches, with_stays
+from .ea_chains import chain_targets, mutation_of_strings, with_stays
 from .markov import MarkovChain, check_size
 
 
@@ -17,8 +18,8 @@ def gsemo_chain(
 ) -> MarkovChain:
     """The exact chain of `gsemo`, or with `one_bit` of `semo`. One step is one iteration.
 
-    A state is a population of strings, labelled by the array of their objective vectors. There are
-    so many that five or six bits is the most that fits.
+    A state is a population of strings, labelled by the array of their objective vectors. Their
+    number grows fast: `LOTZ(6)` and `COCZ(4)` are the largest of their kinds that fit.
 
     Examples
     --------
@@ -29,7 +30,7 @@ def gsemo_chain(
     n = checked_problem(problem).n_bits
     check_size(2**n)
     vectors, mutation = problem.value(every_string(n)), mutation_of_strings(n, one_bit)
-    reached = reaches(problem, target, vectors)
+    reached: Any = (vectors[:, None] >= chain_targets(problem, target)).all(axis=2)
     weakly = np.array([(vector >= vectors).all(axis=1) for vector in vectors])
     strictly = weakly & ~weakly.T
 

@@ -1,5 +1,6 @@
 """The standard test functions for the (1+1)-EA. Each has its only optimum at all ones."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from ..pareto.problem import MAX_BITS, BitProblem
 class Unitation(BitProblem):
     """A function of the number of ones alone: `by_ones[i]` is its value at i ones."""
 
-    def __init__(self, n: int) -> None:
+    def __init__(self, n: int, f: Callable[[Floats], Floats]) -> None:
         self.n_bits = checked_count("n", n, 1, MAX_BITS)
-        self.by_ones = np.arange(self.n_bits + 1.0)
+        self.by_ones = f(np.arange(self.n_bits + 1.0))
 
     def front(self) -> Floats:
         return self.by_ones.max(keepdims=True)[None]
@@ -34,13 +35,15 @@ class _UnitationScorer(NamedTuple):
 class OneMax(Unitation):
     """The number of ones among n bits."""
 
+    def __init__(self, n: int) -> None:
+        super().__init__(n, lambda ones: ones)
+
 
 class Trap(Unitation):
     """Minus the number of ones, except that all ones scores 2n: the slope leads away."""
 
     def __init__(self, n: int) -> None:
-        super().__init__(n)
-        self.by_ones = np.append(0 - self.by_ones[:-1], 2 * self.n_bits)
+        super().__init__(n, lambda ones: np.where(ones == n, 2.0 * n, 0 - ones))
 
 
 class Jump(Unitation):
@@ -50,9 +53,10 @@ class Jump(Unitation):
     """
 
     def __init__(self, n: int, m: int) -> None:
-        super().__init__(n)
-        m, ones, n = checked_count("m", m, 1, self.n_bits), self.by_ones, self.n_bits
-        self.by_ones = np.where((ones <= n - m) | (ones == n), m + ones, n - ones)
+        m = checked_count("m", m, 1, checked_count("n", n, 1))
+        super().__init__(
+            n, lambda ones: np.where((ones <= n - m) | (ones == n), m + ones, n - ones)
+        )
 
 
 class LeadingOnes(BitProblem):

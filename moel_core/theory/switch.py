@@ -23,23 +23,29 @@ class SwitchBound:
     ----------
     delta
         The least δ that meets the theorem's condition in every state.
+    progress
+        1 - δ, with its digits kept when it is tiny.
     bound
-        The bound on the expected time from the chain's start. It is infinite if δ ≥ 1.
+        The bound on the expected time from the chain's start. It is infinite unless `progress` > 0.
     bounds
         The bound from each state.
     worst_state
         The label of a state that needs this δ.
     """
 
-    delta: float
+    progress: float
     bound: float
     bounds: Floats = field(repr=False)
     worst_state: Any = field(repr=False)
 
+    @property
+    def delta(self) -> float:
+        return 1 - self.progress
+
     def __str__(self) -> str:
         if self.bound == np.inf:
             return f"δ = {self.delta:.4f} is not below 1, so the theorem gives no bound"
-        return f"δ = {self.delta:.4f}, so the expected time is at most {self.bound:.1f}"
+        return f"1 - δ = {self.progress:.4g}, so the expected time is at most {self.bound:.5g}"
 
 
 def reference_chain(problem: Literal["leading_ones", "one_max"], r: int) -> MarkovChain:
@@ -70,8 +76,12 @@ def switch_analysis(
     --------
     >>> from moel_core import OneMax, ea_chain, reference_chain, switch_analysis
     >>> print(switch_analysis(ea_chain(OneMax(10)), int, reference_chain("one_max", 10)))
-    δ = 0.6126, so the expected time is at most 57.7
+    1 - δ = 0.3874, so the expected time is at most 57.713
     """
+    if not (isinstance(chain, MarkovChain) and isinstance(reference, MarkovChain)):
+        raise TypeError(
+            "chain and reference must be MarkovChains, as from ea_chain and reference_chain"
+        )
     remaining, r = reference.hitting_times(), len(reference.goal) - 1
     if np.flatnonzero(reference.goal).tolist() != [r] or np.isinf(remaining).any():
         raise ValueError(
@@ -95,7 +105,7 @@ def switch_analysis(
     worst = int(np.argmax(progress <= least + _ROUNDING * abs(least)))
     bounds = potential / least if least > 0 else np.where(chain.goal, 0, np.inf)
     bound = average(bounds, chain.start) if least > 0 else np.inf
-    return SwitchBound(1 - least, bound, bounds, chain.states[worst])
+    return SwitchBound(least, bound, bounds, chain.states[worst])
 
 
 def _level(h: Callable[[Any], int], state: Any, r: int) -> int:

@@ -151,6 +151,19 @@ def test_delta_is_the_least_that_meets_the_condition():
     assert found.bound == pytest.approx(chain.start @ remaining[levels] / (1 - found.delta))
 
 
+def test_a_tiny_progress_keeps_its_digits():
+    found = switch_analysis(
+        ea_chain(Trap(20)), lambda ones: ones // 20, reference_chain("one_max", 1)
+    )
+    assert found.progress * 20.0**20 == pytest.approx(1)
+    assert "at most 1.0486e+26" in str(found)
+
+
+def test_the_class_of_a_noise_is_not_a_noise():
+    with pytest.raises(TypeError, match="noise model"):
+        ea_chain(OneMax(5), noise=OneBitNoise)
+
+
 def test_a_measure_that_can_fall_gives_no_bound():
     found = switch_analysis(ea_chain(Trap(5)), int, reference_chain("one_max", 5))
     assert found.delta > 1
@@ -162,6 +175,8 @@ def test_a_measure_that_can_fall_gives_no_bound():
     ("build", "cause"),
     [
         (lambda: OneBitNoise(1.5), r"\[0, 1\]"),
+        (lambda: ea_chain(OneMax(9), target=[[3], [5]]), "only one target"),
+        (lambda: OneBitNoise("0.5"), r"\[0, 1\]"),
         (lambda: OneBitNoise(np.nan), r"\[0, 1\]"),
         (lambda: AdditiveNoise(1, -1), "low ≤ high"),
         (lambda: MarkovChain([[1.5, -0.5], [0, 1]], [False, True]), r"\[0, 1\]"),

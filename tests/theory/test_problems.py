@@ -54,6 +54,17 @@ def test_packed_objectives_equal_their_definitions(runs, n, m):
     assert WeightedOneMinMax(weights).value(x).tolist() == [weights @ x, weights @ (1 - x)]
 
 
+def test_a_limit_is_enough_when_the_front_is_too_large_to_list():
+    assert gsemo(LOTZ(400, 40), 0, max_evaluations=100).censored
+
+
+def test_what_kernels_trust_cannot_be_changed():
+    with pytest.raises(AttributeError, match="build a new OneMax"):
+        OneMax(5).n_bits = 40
+    with pytest.raises(ValueError, match="read-only"):
+        instances.triangle_chain(4).edges[0, 0] = 99
+
+
 def test_jump():
     assert Jump(5, 3).value(np.tri(6, 5, -1)).ravel().tolist() == [3, 4, 5, 2, 1, 8]
 
@@ -143,8 +154,10 @@ def test_greedy_cover_takes_the_best_rate():
         (lambda: COCZ(6, 4), "multiple of 4"),
         (lambda: LOTZ(6, 3), "m must be even"),
         (lambda: Jump(5, 6), "m must be between 1 and 5"),
-        (lambda: gsemo(LOTZ(400, 40)), "too many points to list"),
-        (lambda: gsemo(WeightedOneMinMax(range(1, 99))), "too many points to list"),
+        (lambda: gsemo(LOTZ(400, 40)), "too large to list"),
+        (lambda: gsemo(WeightedOneMinMax(range(1, 99))), "too large to list"),
+        (lambda: WeightedOneMinMax(range(1, 99)).approximation(0.5), "too many points"),
+        (lambda: WeightedOneMinMax(range(1, 7), 2).approximation(0.7), "too coarse"),
         (lambda: WeightedOneMinMax([1, 0]), "positive"),
         (lambda: WeightedOneMinMax([1], base=1), "base"),
         (lambda: WeightedOneMinMax([1]).approximation(2), "alpha"),
