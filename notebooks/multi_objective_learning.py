@@ -218,7 +218,7 @@ shortfalls = {
 }
 
 # %% tags=["hide-input", "nbval-ignore-output"]
-# pymoo sorts unstably, so its runs depend on the processor. The claims below are what is verified.
+# pymoo sorts unstably, so its runs depend on the processor. The claims here are what is verified.
 logs = {name: np.log10(np.maximum(found, 1e-6)) for name, found in shortfalls.items()}
 means = {name: mean_of(found) for name, found in logs.items()}
 figure, axes = panels(height=3)
@@ -239,6 +239,25 @@ page.figure(
     alt="The shortfall of five methods, on a logarithmic scale.",
 )
 
+claims = []
+for name in ["GSEMO", *PEERS]:
+    gain = paired_gain(shortfalls["ε-constraint"], shortfalls[name])
+    claims.append(
+        Claim(
+            f"one-run-{name.lower().replace('/', '')}",
+            says=f"One run of a multi-objective algorithm gives many trade-offs at once: {name}.",
+            rule="It ends closer to the front than one search per size does with the same "
+            "evaluations in all (t-test, 5%).",
+            measured=f"It falls short by less, on average, by {gain:.4f}.",
+            verdict=judge(supported=outcome(gain) == "win", contradicted=False),
+            # The logarithm, since a few slow runs would sway the mean from one rerun to the next.
+            value=means[name].value,
+            error=means[name].error,
+            tolerance=0.2,
+        )
+    )
+report(*claims)
+
 # %% [markdown] tags=["published-only"]
 # Every population method ends far closer to the front than separate searches do, each of which has
 # to shed the same surplus columns for itself. Among the four, GSEMO is uneven: its best runs match
@@ -247,7 +266,7 @@ page.figure(
 # chapters. POSS, later in the book, is GSEMO started from the empty set.
 
 # %% [markdown]
-# ## Claims
+# ## Other claims
 
 # %% tags=["hide-input"]
 slip = within["cultivars"] < within["random"] and between["cultivars"] > between["random"]
@@ -271,26 +290,6 @@ report(
         value=(~reachable).sum(),
     ),
 )
-
-# %% tags=["hide-input", "nbval-ignore-output"]
-claims = []
-for name in ["GSEMO", *PEERS]:
-    gain = paired_gain(shortfalls["ε-constraint"], shortfalls[name])
-    claims.append(
-        Claim(
-            f"one-run-{name.lower().replace('/', '')}",
-            says=f"One run of a multi-objective algorithm gives many trade-offs at once: {name}.",
-            rule="It ends closer to the front than one search per size does with the same "
-            "evaluations in all (t-test, 5%).",
-            measured=f"It falls short by less, on average, by {gain:.4f}.",
-            verdict=judge(supported=outcome(gain) == "win", contradicted=False),
-            # The logarithm, since a few slow runs would sway the mean from one rerun to the next.
-            value=means[name].value,
-            error=means[name].error,
-            tolerance=0.2,
-        )
-    )
-report(*claims)
 
 # %% [markdown]
 # ## Try this

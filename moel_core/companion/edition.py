@@ -8,6 +8,7 @@ from itertools import zip_longest
 import nbformat
 from nbformat import NotebookNode
 
+from .claims import records_in
 from .layout import Book, BookError
 from .notebooks import digest, execute, prepare, save, set_kernel_environment, tags
 
@@ -63,6 +64,10 @@ def _check_executed(notebook: NotebookNode, chapter: str) -> None:
     for number, cell in enumerate(cells, start=1):
         if cell.execution_count != number:
             raise BookError(f"code cell {number} of {chapter} was not executed in its turn")
+        if "nbval-ignore-output" in tags(cell) and not records_in(cell.outputs):
+            raise BookError(
+                f"code cell {number} of {chapter} is ignored by nbval, but has no claim"
+            )
         for output in cell.outputs:
             # A warning names paths and versions, so it would fail on any other machine.
             if output.output_type == "error" or output.get("name") == "stderr":

@@ -30,6 +30,13 @@ def test_a_failed_publish_leaves_the_chapter(book, monkeypatch, capfd, mishap, c
     assert edition_of(book) == before
 
 
+def test_a_cell_that_nothing_could_verify_is_not_published(book, capfd):
+    with book.source("tiny").open("a") as source:
+        source.write('\n# %% tags=["nbval-ignore-output"]\nprint(1)\n')
+    assert main(["publish"]) == 1
+    assert "has no claim" in capfd.readouterr().err
+
+
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_an_interrupted_publish_leaves_the_chapter_and_no_kernel(book):
     before, started = edition_of(book), book.root / "started"
