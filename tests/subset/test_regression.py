@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.linear_model import LinearRegression
 
 from moel_core import SparseRegression, best_subset, foba, greedy, mcp, omp, poss, rfe
+from moel_core.subset.regression import columns
 
 SEARCHES = [lambda problem, k: poss(problem, k, seed=0), greedy, best_subset, foba, omp, rfe, mcp]
 X, y = correlated_data(40, 8, 0)
@@ -130,6 +131,22 @@ def test_every_form_of_a_table_gives_the_same_answer_and_is_left_alone(form):
     assert result.value == pytest.approx(r_squared(counts, y, result.subset), abs=1e-12)
     assert (np.asarray(given.toarray() if sparse.issparse(given) else given) == counts).all()
     assert (target == y).all()
+
+
+def test_correlations_with_and_without_blas_are_numpys(monkeypatch):
+    expected = np.corrcoef(X.T, y)
+    for limit in (0, 2**26):
+        monkeypatch.setattr(columns, "_PRODUCTS_WITHOUT_BLAS", limit)
+        problem = SparseRegression(X, y)
+        np.testing.assert_allclose(problem._table, expected[:-1, :-1], atol=1e-14)
+        np.testing.assert_allclose(problem._target, expected[-1, :-1], atol=1e-14)
+
+
+def test_small_tables_give_the_same_bits_in_any_position():
+    wide, target = correlated_data(93, 37, 0)
+    problem, mirrored = SparseRegression(wide, target), SparseRegression(wide[:, ::-1], target)
+    assert (problem._table == mirrored._table[::-1, ::-1]).all()
+    assert (problem._target == mirrored._target[::-1]).all()
 
 
 def test_booleans_are_numbers():

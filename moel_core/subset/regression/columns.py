@@ -8,10 +8,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ...pareto.jit import Floats, Integers, kernel
-from .correlations import DenseCorrelations, SparseCorrelations
+from .correlations import DenseCorrelations, SparseCorrelations, long_dot
 
 # One BLAS call does at most this many multiplications, so that Ctrl-C is heard.
 _PRODUCTS_PER_BLOCK = 2**32
+# BLAS rounds differently on each processor, and nearly dependent columns magnify that past the
+# tolerance for ties. Up to this many multiplications, a fixed order of sums costs little.
+_PRODUCTS_WITHOUT_BLAS = 2**26
 _SCATTERED_ENTRIES = 2**24
 _SCATTERED_COLUMNS = 128
 _ALL = slice(None)
@@ -21,6 +24,7 @@ class DenseColumns:
     def __init__(self, X: np.ndarray) -> None:
         self.n_rows, self.n_columns = X.shape
         self.n_stored = X.size
+        self._is_small = self.n_rows * self.n_columns**2 <= _PRODUCTS_WITHOUT_BLAS
         self._vectors = np.empty((self.n_columns, self.n_rows))
         for block in blocks(self.n_columns, 2**22 // self.n_rows):
             self._vectors[block] = _without_integer_offsets(X[:, block].T)
@@ -36,10 +40,14 @@ class DenseColumns:
 
     def dot(self, centred: Floats) -> Floats:
         """Every column's inner product with a vector whose mean is zero."""
+        if self._is_small:
+            return self._products_with(centred.reshape(1, -1))[0]
         return self._vectors @ centred
 
     def table(self) -> Floats:
         """The n × n correlation matrix."""
+        if self._is_small:
+            return self._products_with(self._vectors)
         first, *others = blocks(self.n_rows, _PRODUCTS_PER_BLOCK // self.n_columns**2)
         table = self._vectors[:, first] @ self._vectors[:, first].T
         for block in others:
@@ -48,6 +56,20 @@ class DenseColumns:
 
     def on_demand(self) -> DenseCorrelations:
         return DenseCorrelations(self._vectors)
+
+    def _products_with(self, others: Floats) -> Floats:
+        products = np.empty((len(others), self.n_columns))
+        _multiply(others, self._vectors, products, others is self._vectors)
+        return products
+
+
+@kernel
+def _multiply(left: Floats, right: Floats, out: Floats, symmetric: bool) -> None:
+    for i in range(len(left)):
+        for j in range(i + 1 if symmetric else len(right)):
+            out[i, j] = long_dot(left[i], right[j])
+            if symmetric:
+                out[j, i] = out[i, j]
 
 
 class SparseColumns:
