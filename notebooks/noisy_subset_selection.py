@@ -220,11 +220,15 @@ page.figure(
 
 
 # %% tags=["hide-input"]
-def lead(name, ours, theirs):
+def lead(name, ours, theirs, among=None):
     """In percent of the rival's mean, averaged over the budgets within each repeat."""
-    parts = [finals[name, k] for k in budgets[name] if ours in finals[name, k]]
+    parts = [finals[name, k] for k in among or budgets[name] if ours in finals[name, k]]
     means = pd.concat(part / part[theirs].mean() * 100 for part in parts).groupby(level=0).mean()
     return paired_gain(means[ours], means[theirs])
+
+
+def marked(gain):
+    return f"{gain:.1f}".replace("-", "−") + {"win": " •", "tie": "", "loss": " ○"}[outcome(gain)]
 
 
 PAIRS = [
@@ -235,11 +239,8 @@ PAIRS = [
     ("PONSS, θ = 0.1", "POSS"),
 ]
 leads = {pair: {name: lead(name, *pair) for name in budgets} for pair in PAIRS}
-marks = {"win": " •", "tie": "", "loss": " ○"}
 cells = {
-    f"{ours} over {theirs}": {
-        name: f"{gain:.1f}".replace("-", "−") + marks[outcome(gain)] for name, gain in gains.items()
-    }
+    f"{ours} over {theirs}": {name: marked(gain) for name, gain in gains.items()}
     for (ours, theirs), gains in leads.items()
 }
 page.table(
@@ -302,9 +303,8 @@ page.figure(
 
 
 # %% tags=["hide-input"]
-def difficulty(name):
-    problem, rng = problems[name], np.random.default_rng(seed)
-    subset = best[name, budgets[name][0]]
+def difficulty(name, k):
+    problem, subset, rng = problems[name], best[name, k], np.random.default_rng(seed)
     truth = true_value(problem, subset, rng)
     readings = np.array([problem.value(subset, seed=rng) for _ in range(1000)]) / truth
     rest = [true_value(problem, np.setdiff1d(subset, item), rng, 3000) for item in subset]
@@ -314,12 +314,12 @@ def difficulty(name):
         "luckiest reading": f"{readings.max() - 1:+.0%}",
         "an item adds": f"{adds:.0%}",
         "noise ÷ that": f"{readings.std() / adds:.1f}" if adds > 0 else "–",
-        "PONSS, θ = 0.1 over POSS": cells["PONSS, θ = 0.1 over POSS"][name],
     }
 
 
+by_problem = pd.DataFrame({name: difficulty(name, budgets[name][0]) for name in budgets}).T
 page.table(
-    pd.DataFrame({name: difficulty(name) for name in budgets}).T,
+    by_problem.join(pd.DataFrame(cells)["PONSS, θ = 0.1 over POSS"]),
     "The standard deviation of a reading, the highest of 1,000, and what the median item adds, "
     "all as shares of the subset's true value. The last column repeats a lead from above.",
 )
@@ -333,6 +333,27 @@ page.table(
 # **So use PONSS when the noise of a reading exceeds what an item adds, and POSS when it is well
 # below.** Keep $\theta$ small: over the budgets where both ran, 0.1 beat 1 on every problem's mean.
 # This rule rests on four data sets, and we found it after seeing their results.
+
+# %% [markdown]
+# The larger the subset, the less one item adds to it. So if this account is right, PONSS should
+# gain on POSS as $B$ grows. We follow both on all nodes.
+
+# %% tags=["hide-input"]
+by_budget = {
+    f"B = {k}": difficulty(WHOLE, k)
+    | {f"{a} over {b}": marked(lead(WHOLE, a, b, [k])) for a, b in PAIRS[:3]}
+    for k in budgets[WHOLE]
+}
+page.table(
+    pd.DataFrame(by_budget).T.drop(columns="luckiest reading"),
+    "The same measures on all nodes, and each lead in percent, by budget. • significantly ahead, "
+    "○ behind.",
+    anchor="by-budget",
+)
+if len(uncut) > 1:
+    runs = [finals[WHOLE, k][: min(uncut.values())] for k in budgets[WHOLE]]
+    gains = [(run["PONSS, θ = 1"] - run.POSS) / run.POSS.mean() * 100 for run in runs]
+    page.quote(slope=f"{mean_of(np.polyfit(budgets[WHOLE], gains, 1)[0]):.1f}")
 
 # %% [markdown]
 # ## Other readings of the protocol
@@ -384,9 +405,8 @@ for key, variant in VARIANTS.items():
 # %% tags=["hide-input"]
 cells = {}
 for key, values in readings.items():
-    gain = paired_gain(values.PONSS, values.POSS)
     cells[key] = {method: f"{mean_of(values[method]):,.1f}" for method in values}
-    cells[key]["PONSS minus POSS"] = f"{gain:.1f}".replace("-", "−") + marks[outcome(gain)]
+    cells[key]["PONSS minus POSS"] = marked(paired_gain(values.PONSS, values.POSS))
 page.table(
     pd.DataFrame.from_dict(cells, orient="index"),
     f"The true influence under each reading: means of {tuning_repeats} runs, with 95% intervals. "
