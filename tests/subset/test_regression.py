@@ -168,6 +168,20 @@ def test_a_wide_sparse_table_never_becomes_dense():
     assert peak < 8 * 2000 * 60_000 / 4
 
 
+def test_memory_grows_no_faster_than_the_columns_of_a_dense_table():
+    def peak_with(columns):
+        table = np.random.default_rng(0).standard_normal((1000, columns))
+        target = table[:, :20].sum(axis=1)
+        poss(SparseRegression(table, target), 8, 10)  # compiles
+        tracemalloc.start()
+        poss(SparseRegression(table, target), 8, seed=0)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    assert peak_with(10_000) <= 10 * peak_with(1000)
+
+
 def spoilt(array, value):
     array = array.copy()
     array[(3, 2)[: array.ndim]] = value
