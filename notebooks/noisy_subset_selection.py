@@ -330,8 +330,9 @@ page.table(
 # the regressions an item adds less than the noise. POSS soon stores a reading so lucky that no
 # better subset can match it, and it never reads that member again. PONSS's tournaments do.
 #
-# **So use PONSS when the noise of a reading exceeds what an item adds, and POSS when it is well
-# below.** Keep $\theta$ small: over the budgets where both ran, 0.1 beat 1 on every problem's mean.
+# **So PONSS at its default margin pays when the noise of a reading exceeds what an item adds, and
+# not when it is well below.** Keep $\theta$ small: over the budgets where both ran, 0.1 beat 1 on
+# every problem's mean, and [a narrower margin still](#what-the-settings-do) may suit a low noise.
 # This rule rests on four data sets, and we found it after seeing their results.
 
 # %% [markdown]
@@ -362,7 +363,8 @@ if len(uncut) > 1:
 # Could another interpretation change which search wins? We try these on {glue:text}`read_on`.
 #
 # - **Edges one way.** A friendship passes influence only in the direction in which the file lists
-#   it.
+#   it. An edge into $v$ succeeds with a probability of one over the number of edges into $v$, so
+#   the edges that remain are stronger.
 # - **Induced graph.** Cascades run only among the candidates, and not through the other nodes.
 # - **Another margin.** It is narrower, or it is an amount to add in place of a factor.
 # - **Tournaments free.** PONSS gets about as many children as POSS, because we multiply its
@@ -414,14 +416,18 @@ page.table(
 )
 
 # %% [markdown] tags=["published-only"]
-# Several readings close the gap. None puts PONSS significantly ahead, but on the whole graph POSS
-# leaves little room for that: most of its runs reach the best value that any search here finds. In
-# the induced graphs the two are level, and so is greedy. An additive margin of one node is almost
-# no margin on spreads of hundreds, so PONSS then behaves as POSS does. With free tournaments it
-# reaches that best value in every run, and on wiki-Vote, below, it overtakes POSS. So the deficit
-# is the price of the tournaments, and its size depends on choices that the talk does not state.
+# The first two rows repeat the comparison on the hubs, with more runs. Several readings close the
+# gap, but none puts PONSS significantly ahead. With edges one way it still trails at $\theta = 1$,
+# and is level at 0.1. In the induced graphs the two are level, and so is greedy.
+#
+# In the last two rows POSS leaves little room for a lead: most of its runs reach the best value
+# that any search finds on that graph. An additive margin of one node is almost no margin on spreads
+# of hundreds, so PONSS then behaves as POSS does. With free tournaments it reaches that best value
+# in every run, and on wiki-Vote, below, it overtakes POSS. So the deficit is the price of the
+# tournaments, and its size depends on choices that the talk does not state.
 
 # %% [markdown]
+# (what-the-settings-do)=
 # ## What θ and the cap do
 #
 # We vary one at a time, on {glue:text}`tuned_on`. A wider margin or a larger cap protects more good
@@ -485,8 +491,11 @@ page.quote(narrow=f"{paired_gain(narrow, values_of(HUBS[-1], 'POSS')):.1f}")
 # 2l$ times the evaluations. Paying for them, it reaches {glue:text}`paid`. At an equal cost, the
 # narrow margins do best: $\theta = 0.02$ leads POSS by {glue:text}`narrow`, before allowing for the
 # number of settings tried. At $\theta = 0.1$, caps of 2 and 5 draw level with POSS, and the others
-# fall behind. These settings were compared on one problem only, and after the fact: take them as a
-# place to start.
+# fall behind.
+#
+# These settings were compared on one problem only, and after the fact: take them as a place to
+# start. Both panels have $\theta = 0.1$ with a cap of 5, each from runs of its own, so the gap
+# between those two points is chance alone.
 
 # %% [markdown]
 # ## Claims

@@ -160,7 +160,7 @@ noisy_subset_selection:
     fewer_repeats: {}
     repeats: 10
     data_sets: [protein, YearPredictionMSD, w5a]
-    regression_budgets: [10, 12, 14, 16, 18, 20]
+    regression_budgets: [10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]
 
 optimisation_as_classification:
   quick: {}

@@ -159,7 +159,7 @@ def ponss(
         How far a value may be from the truth, as a share of it, from 0 to 1. For x to displace y,
         F(x) must reach (1 + θ)/(1 - θ) times F(y); in general, F(x) - θ abs(F(x)) must reach
         F(y) + θ abs(F(y)). At 1, which we understand to be the paper's setting, only tournaments
-        drop a positive value. They then use up most of the budget, so keep θ near the noise.
+        drop a positive value. They then use up most of the budget, so keep θ small.
     additive
         Take θ, from 0 up, in the objective's own units: F(x) must reach F(y) + 2θ.
     cap
