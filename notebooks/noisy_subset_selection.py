@@ -23,7 +23,6 @@ seed = 0
 networks = ["generated"]  # for influence: generated, ego-Facebook or wiki-Vote
 uncut_budgets = [2]  # values of B when any node of the first network may be chosen
 uncut_repeats = 4  # of each search there
-fewer_repeats = {}  # exceptions to that, by budget
 candidates = 60  # otherwise only so many of the best-connected nodes may be
 network_budgets = [3, 5]  # values of B among those
 repeats = 4  # of each search there
@@ -50,10 +49,8 @@ from moel_core.companion.publishing import page
 from moel_core.companion.publishing.parameters import require
 from moel_core.companion.publishing.plots import COLOURS, draw_means, log_sizes, panels
 
-fewer_repeats = {int(k): times for k, times in fewer_repeats.items()}
-uncut = {k: fewer_repeats.get(k, uncut_repeats) for k in uncut_budgets}
 require(
-    min(repeats, regression_repeats, tuning_repeats, *uncut.values()) >= 2,
+    min(repeats, regression_repeats, tuning_repeats, uncut_repeats) >= 2,
     "every number of repeats must be at least 2",
 )
 WHOLE, HUBS = f"{networks[0]}, all nodes", [f"{name}, hubs" for name in networks]
@@ -61,7 +58,8 @@ problems = {WHOLE: influence_among_hubs(load_network(networks[0]), 0, 10)}
 for name, network in zip(HUBS, networks, strict=True):
     problems[name] = influence_among_hubs(load_network(network), candidates, 10)
 problems |= {name: SampledRegression(*load(name), rows) for name in data_sets}
-plans = {WHOLE: uncut} | {name: dict.fromkeys(network_budgets, repeats) for name in HUBS}
+plans = {WHOLE: dict.fromkeys(uncut_budgets, uncut_repeats)}
+plans |= {name: dict.fromkeys(network_budgets, repeats) for name in HUBS}
 plans |= {name: dict.fromkeys(regression_budgets, regression_repeats) for name in data_sets}
 budgets = {name: sorted(plan) for name, plan in plans.items()}
 for name, problem in problems.items():
@@ -71,7 +69,7 @@ for name, problem in problems.items():
     )
 page.quote(
     whole=f"{problems[WHOLE].n_items:,} nodes of {networks[0]}",
-    uncut=", ".join(f"{uncut[k]} at B = {k}" for k in budgets[WHOLE]),
+    uncut_repeats=uncut_repeats,
     candidates=f"the {candidates} nodes of highest degree" if candidates else "all nodes",
     rows=f"{rows:,}",
     repeats=repeats,
@@ -95,8 +93,8 @@ page.quote(
 # To choose $B$ of $n$ items, greedy takes about $Bn$ evaluations. POSS and PONSS get $2eB^2n$,
 # tournaments included. There are three kinds of problem.
 #
-# - **All nodes.** Any of the {glue:text}`whole` may be chosen, as in the talk. That is dear, and
-#   the numbers of repeats are {glue:text}`uncut`.
+# - **All nodes.** Any of the {glue:text}`whole` may be chosen, as in the talk, with
+#   {glue:text}`uncut_repeats` repeats. That is dear.
 # - **Hubs.** Only {glue:text}`candidates` may be chosen, with {glue:text}`repeats` repeats. That is
 #   cheap enough to try many variants.
 # - **Regression,** with {glue:text}`regression_repeats` repeats.
@@ -111,11 +109,12 @@ page.quote(
 #   child is kept until a tournament drops it.
 
 # %% [markdown] tags=["published-only"]
-# **What is left out.** As we understand it, the paper runs all the budgets from 5 to 10 on all
-# nodes, and from 10 to 20 in regression, about ten times each. It also has other data. wiki-Vote
-# stands in for its Weibo network, and w5a for YearPredictionMSD. protein-part is 2,871 of protein's
-# 24,387 rows, so a sample is a third of it and less noisy than the paper's. The `full` profile
-# undoes all of this, except for Weibo.
+# **What is left out.** As we understand it, the paper runs the budgets from 5 to 10 on all nodes,
+# and from 10 to 20 in regression, about ten times each. On ego-Facebook we do the same, but in
+# regression we run only the even budgets up to 18. The paper also has other data. The hubs of
+# wiki-Vote stand in for its Weibo network, and w5a for YearPredictionMSD. protein-part is 2,871 of
+# protein's 24,387 rows, so a sample is a third of it and less noisy than the paper's. The `full`
+# profile undoes all of this, except for Weibo.
 
 # %% [markdown]
 # Each `problem` is an `Influence` or a `SampledRegression`. A run spends `effort` times the usual
@@ -266,7 +265,7 @@ page.table(
 # then.
 
 # %% tags=["hide-input"]
-followed = {name: budgets[name][-1] for name in budgets} | ({WHOLE: 7} if 7 in uncut else {})
+followed = {name: budgets[name][-1] for name in budgets} | ({WHOLE: 7} if 7 in plans[WHOLE] else {})
 figure = panel_per_problem()
 for axes, (name, k) in zip(figure.axes, followed.items(), strict=True):
     curves, level = courses[name, k], finals[name, k].greedy.mean()
@@ -351,8 +350,8 @@ page.table(
     "○ behind.",
     anchor="by-budget",
 )
-if len(uncut) > 1:
-    runs = [finals[WHOLE, k][: min(uncut.values())] for k in budgets[WHOLE]]
+if len(budgets[WHOLE]) > 1:
+    runs = [finals[WHOLE, k] for k in budgets[WHOLE]]
     gains = [(run["PONSS, θ = 1"] - run.POSS) / run.POSS.mean() * 100 for run in runs]
     page.quote(slope=f"{mean_of(np.polyfit(budgets[WHOLE], gains, 1)[0]):.1f}")
 

@@ -143,9 +143,8 @@ noisy_subset_selection:
   quick: {}
   published: &noisy_subset_selection
     networks: [ego-Facebook, wiki-Vote]
-    uncut_budgets: [5, 7, 10]
+    uncut_budgets: [5, 6, 7, 8, 9, 10]
     uncut_repeats: 10
-    fewer_repeats: {10: 6}
     candidates: 200
     network_budgets: [5, 6, 7]
     repeats: 6
@@ -156,8 +155,6 @@ noisy_subset_selection:
     tuning_repeats: 10
   full:
     <<: *noisy_subset_selection
-    uncut_budgets: [5, 6, 7, 8, 9, 10]
-    fewer_repeats: {}
     repeats: 10
     data_sets: [protein, YearPredictionMSD, w5a]
     regression_budgets: [10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]
