@@ -254,9 +254,9 @@ page.table(
 # rivals on both data sets. With $\theta = 1$ it beats POSS on w5a, and loses to it on protein-part.
 #
 # In influence on all nodes, POSS beats greedy, as the talk leads one to expect. But PONSS is
-# *behind* POSS there, at both margins. With $\theta = 1$ its deficit shrinks as $B$ grows, and at
-# $B = 10$ it is within chance. On the hubs it is behind too, except that on wiki-Vote
-# $\theta = 0.1$ is level with POSS. The next sections look for the reason.
+# *behind* POSS there, at both margins, and with $\theta = 1$ behind greedy too. That deficit comes
+# from the small budgets: from $B = 8$ on, it is within chance. On the hubs PONSS also trails POSS,
+# except that on wiki-Vote $\theta = 0.1$ is level. The next sections look for the reason.
 
 # %% [markdown]
 # ## By running time
@@ -354,6 +354,15 @@ if len(budgets[WHOLE]) > 1:
     runs = [finals[WHOLE, k] for k in budgets[WHOLE]]
     gains = [(run["PONSS, θ = 1"] - run.POSS) / run.POSS.mean() * 100 for run in runs]
     page.quote(slope=f"{mean_of(np.polyfit(budgets[WHOLE], gains, 1)[0]):.1f}")
+
+# %% [markdown] tags=["published-only"]
+# It does gain. We fit a line through each repeat's leads over POSS: it rises by {glue:text}`slope`
+# percentage points for each unit of $B$. By $B = 9$ the two searches are level. But the noise stays
+# below what an item adds, and PONSS is not ahead of POSS at any of these budgets.
+#
+# This fits the account without proving it. We saw the trend at $B$ = 5, 7 and 10 before the other
+# three had run. A larger $B$ also buys PONSS more children, and the table cannot tell that cause
+# from the other. And on protein-part, $\theta = 1$ does not gain on POSS as $B$ grows.
 
 # %% [markdown]
 # ## Other readings of the protocol
