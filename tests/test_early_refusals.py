@@ -1,9 +1,8 @@
 """What is above a limit is refused before time or memory is spent on it."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
+from memory import with_peak_memory
 from sklearn.ensemble import BaggingClassifier, RandomForestClassifier, VotingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -31,10 +30,10 @@ def test_too_many_members_are_refused_before_any_is_fitted(ensemble, monkeypatch
 )
 def test_too_large_a_table_is_refused_before_it_is_copied(refuser, shape):
     table, y = np.broadcast_to(1.0, shape), np.arange(2**14) % 2
-    tracemalloc.start()
-    try:
+
+    def refuse():
         with pytest.raises(ValueError, match="above the limit"):
             refuser(table, y)
-        assert tracemalloc.get_traced_memory()[1] < 2**20
-    finally:
-        tracemalloc.stop()
+
+    _, peak = with_peak_memory(refuse)
+    assert peak < 2**20

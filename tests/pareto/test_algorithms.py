@@ -1,9 +1,9 @@
 import traceback
-import tracemalloc
 from functools import partial
 
 import numpy as np
 import pytest
+from memory import with_peak_memory
 from replays import KernelDraws, as_string
 
 from moel_core import (
@@ -93,10 +93,9 @@ def test_the_ea_accepts_ties():
 
 def test_memory_does_not_follow_the_length_of_the_run():
     gsemo(LOTZ(4))
-    tracemalloc.start()
-    gsemo(LOTZ(50), 0, target=[99, 99], max_evaluations=3_000_000)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    _, peak = with_peak_memory(
+        lambda: gsemo(LOTZ(50), 0, target=[99, 99], max_evaluations=3_000_000)
+    )
     assert peak < 100_000
 
 

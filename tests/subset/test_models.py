@@ -1,9 +1,9 @@
 import pickle
-import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
+from memory import with_peak_memory
 from oracles import awkward_data, correlated_data
 from scipy import sparse
 from sklearn.feature_selection import SelectFromModel
@@ -187,10 +187,9 @@ def test_many_folds_are_not_all_held_at_once(monkeypatch):
     table, target = planted(20, 300, 2)
     roomy = POSSRegressor(3, 0, cv=LeaveOneOut()).fit(table, target)
     monkeypatch.setattr(tuning, "_MOST_BYTES_KEPT", 2**21)
-    tracemalloc.start()
-    cramped = POSSRegressor(3, 0, cv=LeaveOneOut()).fit(table, target)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    cramped, peak = with_peak_memory(
+        lambda: POSSRegressor(3, 0, cv=LeaveOneOut()).fit(table, target)
+    )
     assert cramped.held_out_ == roomy.held_out_
     assert peak < 10 * 8 * 300**2
 

@@ -1,10 +1,9 @@
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from memory import with_peak_memory
 from oracles import awkward_data, correlated_data, r_squared
 from scipy import sparse
 from sklearn.linear_model import LinearRegression
@@ -160,10 +159,9 @@ def test_a_wide_sparse_table_never_becomes_dense():
     wide = sparse.random_array((2000, 60_000), density=0.001, rng=rng, format="csc")
     target = wide[:, [5, 40_000]].sum(axis=1)
     poss(SparseRegression(wide, target), 2, 10)  # compiles
-    tracemalloc.start()
-    result = poss(SparseRegression(wide, target), 2, 4_000_000, seed=0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    result, peak = with_peak_memory(
+        lambda: poss(SparseRegression(wide, target), 2, 4_000_000, seed=0)
+    )
     assert result.value == pytest.approx(1)
     assert peak < 8 * 2000 * 60_000 / 4
 
@@ -173,10 +171,7 @@ def test_memory_grows_no_faster_than_the_columns_of_a_dense_table():
         table = np.random.default_rng(0).standard_normal((1000, columns))
         target = table[:, :20].sum(axis=1)
         poss(SparseRegression(table, target), 8, 10)  # compiles
-        tracemalloc.start()
-        poss(SparseRegression(table, target), 8, seed=0)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        _, peak = with_peak_memory(lambda: poss(SparseRegression(table, target), 8, seed=0))
         return peak
 
     assert peak_with(10_000) <= 10 * peak_with(1000)
