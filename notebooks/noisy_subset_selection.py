@@ -44,7 +44,7 @@ from moel_core.companion.data.datasets import load
 from moel_core.companion.data.networks import among_hubs, influence_among_hubs, load_network
 from moel_core.companion.evidence.claims import Claim, Control, judge, not_run, report
 from moel_core.companion.evidence.ledger import provenance, recorded
-from moel_core.companion.evidence.statistics import mean_of, outcome, paired_gain
+from moel_core.companion.evidence.statistics import marked_gain, mean_of, outcome, paired_gain
 from moel_core.companion.publishing import page
 from moel_core.companion.publishing.parameters import require
 from moel_core.companion.publishing.plots import COLOURS, draw_means, log_sizes, panels
@@ -58,10 +58,10 @@ problems = {WHOLE: influence_among_hubs(load_network(networks[0]), 0, 10)}
 for name, network in zip(HUBS, networks, strict=True):
     problems[name] = influence_among_hubs(load_network(network), candidates, 10)
 problems |= {name: SampledRegression(*load(name), rows) for name in data_sets}
-plans = {WHOLE: dict.fromkeys(uncut_budgets, uncut_repeats)}
-plans |= {name: dict.fromkeys(network_budgets, repeats) for name in HUBS}
-plans |= {name: dict.fromkeys(regression_budgets, regression_repeats) for name in data_sets}
-budgets = {name: sorted(plan) for name, plan in plans.items()}
+plans = {WHOLE: (uncut_budgets, uncut_repeats)}
+plans |= dict.fromkeys(HUBS, (network_budgets, repeats))
+plans |= dict.fromkeys(data_sets, (regression_budgets, regression_repeats))
+budgets = {name: sorted({*sizes}) for name, (sizes, _) in plans.items()}
 for name, problem in problems.items():
     require(
         1 <= budgets[name][0] <= budgets[name][-1] <= problem.n_items,
@@ -168,11 +168,11 @@ def runs_of(name, k, method, search, times, effort=1):
 
 
 finals, courses, best = {}, {}, {}
-for name in budgets:
+for name, (_, times) in plans.items():
     for k in budgets[name]:
         searches = [*SEARCHES][: 2 if name == WHOLE and k > budgets[name][0] else None]
         runs = {
-            method: runs_of(name, k, method, SEARCHES.get(method), plans[name][k])
+            method: runs_of(name, k, method, SEARCHES.get(method), times)
             for method in ["random", "greedy", *searches]
         }
         finals[name, k] = pd.DataFrame({method: runs[method].value for method in runs})
@@ -226,10 +226,6 @@ def lead(name, ours, theirs, among=None):
     return paired_gain(means[ours], means[theirs])
 
 
-def marked(gain):
-    return f"{gain:.1f}".replace("-", "−") + {"win": " •", "tie": "", "loss": " ○"}[outcome(gain)]
-
-
 PAIRS = [
     ("POSS", "greedy"),
     ("PONSS, θ = 1", "greedy"),
@@ -239,7 +235,7 @@ PAIRS = [
 ]
 leads = {pair: {name: lead(name, *pair) for name in budgets} for pair in PAIRS}
 cells = {
-    f"{ours} over {theirs}": {name: marked(gain) for name, gain in gains.items()}
+    f"{ours} over {theirs}": {name: marked_gain(gain) for name, gain in gains.items()}
     for (ours, theirs), gains in leads.items()
 }
 page.table(
@@ -265,7 +261,9 @@ page.table(
 # then.
 
 # %% tags=["hide-input"]
-followed = {name: budgets[name][-1] for name in budgets} | ({WHOLE: 7} if 7 in plans[WHOLE] else {})
+followed = {name: budgets[name][-1] for name in budgets}
+if 7 in budgets[WHOLE]:
+    followed[WHOLE] = 7
 figure = panel_per_problem()
 for axes, (name, k) in zip(figure.axes, followed.items(), strict=True):
     curves, level = courses[name, k], finals[name, k].greedy.mean()
@@ -341,7 +339,7 @@ page.table(
 # %% tags=["hide-input"]
 by_budget = {
     f"B = {k}": difficulty(WHOLE, k)
-    | {f"{a} over {b}": marked(lead(WHOLE, a, b, [k])) for a, b in PAIRS[:3]}
+    | {f"{a} over {b}": marked_gain(lead(WHOLE, a, b, [k])) for a, b in PAIRS[:3]}
     for k in budgets[WHOLE]
 }
 page.table(
@@ -416,7 +414,7 @@ for key, variant in VARIANTS.items():
 cells = {}
 for key, values in readings.items():
     cells[key] = {method: f"{mean_of(values[method]):,.1f}" for method in values}
-    cells[key]["PONSS minus POSS"] = marked(paired_gain(values.PONSS, values.POSS))
+    cells[key]["PONSS minus POSS"] = marked_gain(paired_gain(values.PONSS, values.POSS))
 page.table(
     pd.DataFrame.from_dict(cells, orient="index"),
     f"The true influence under each reading: means of {tuning_repeats} runs, with 95% intervals. "

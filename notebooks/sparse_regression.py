@@ -41,7 +41,15 @@ from moel_core.companion.data.datasets import load, registry
 from moel_core.companion.evidence import talk_figures
 from moel_core.companion.evidence.claims import Claim, Control, judge, not_run, report
 from moel_core.companion.evidence.ledger import provenance, recorded
-from moel_core.companion.evidence.statistics import Estimate, agree, mean_of, outcome, paired_gain
+from moel_core.companion.evidence.statistics import (
+    MARKS,
+    Estimate,
+    agree,
+    marked_gain,
+    mean_of,
+    outcome,
+    paired_gain,
+)
 from moel_core.companion.methods.fits import fits_of
 from moel_core.companion.publishing import page
 from moel_core.companion.publishing.parameters import require
@@ -234,7 +242,7 @@ def marked(scores, name, method):
     text = f"{values.mean():.4f}" if abs(values.mean()) < 10 else f"{values.mean():,.0f}"
     text = re.sub(r"\b0\.", ".", text).replace("-", "−")
     if method in BASELINES:
-        text += {"win": "•", "tie": "", "loss": "○"}[outcomes_against(method, scores)[name]]
+        text += MARKS[outcomes_against(method, scores)[name]]
     return text
 
 
@@ -311,7 +319,7 @@ page.table(
 # %% tags=["hide-input"]
 def lead_over(method, scores):
     gain, each = paired_gain(scores.POSS, scores[method]), scores.POSS - scores[method]
-    text = f"{gain:.5f}".replace("-", "−") + {"win": " •", "tie": "", "loss": " ○"}[outcome(gain)]
+    text = marked_gain(gain, 5)
     return text, f"{(each > ROUNDING).sum()} ahead, {(each < -ROUNDING).sum()} behind"
 
 

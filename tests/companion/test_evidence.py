@@ -9,7 +9,13 @@ from moel_core.companion.data.networks import among_hubs, load_network
 from moel_core.companion.evidence.claims import faults_of, judge
 from moel_core.companion.evidence.growth import asymptotic_claim, measure_growth
 from moel_core.companion.evidence.repeats import repeat
-from moel_core.companion.evidence.statistics import Estimate, agree, outcome, paired_gain
+from moel_core.companion.evidence.statistics import (
+    Estimate,
+    agree,
+    marked_gain,
+    outcome,
+    paired_gain,
+)
 from moel_core.companion.methods.fits import fits_of
 from moel_core.companion.methods.peers import PEERS, run_peer
 from moel_core.companion.publishing.tolerances import disagreements
@@ -167,3 +173,9 @@ def test_the_readings_of_a_network():
     assert sorted(dict(both.degree(induced)).values()) == sorted(dict(both.degree).values())[-10:]
     assert induced.number_of_edges() == both.subgraph(induced).number_of_edges() > 0
     assert len(among_hubs(both, 0)) == len(both) == 300
+
+
+def test_only_a_significant_gain_is_marked():
+    assert marked_gain(Estimate(3, 0.1, 1000)) == "3.0 ± 0.2 •"
+    assert marked_gain(Estimate(-3, 0.1, 1000), 2) == "−3.00 ± 0.20 ○"
+    assert marked_gain(Estimate(0.1, 0.1, 1000)) == "0.1 ± 0.2"

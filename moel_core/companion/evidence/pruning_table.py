@@ -10,11 +10,10 @@ from scipy import stats
 
 from ...pareto.runtime.jit import Floats
 from . import talk_figures
-from .statistics import LEVEL, agree, critical_value, mean_of, outcome, paired_gain
+from .statistics import LEVEL, MARKS, agree, critical_value, mean_of, outcome, paired_gain
 
 Cell = tuple[str, str]
 _DIGITS = {"error": 3, "size": 1}
-_MARKS = {"win": "•", "tie": "", "loss": "○"}
 
 
 class Counts(NamedTuple):
@@ -102,7 +101,7 @@ class PruningTable:
         return agree(mean_of(self.scores[task][name]), printed, len(self.printed))
 
     def _mark(self, cell: Cell) -> str:
-        return _MARKS[outcome(self.gains[cell])]
+        return MARKS[outcome(self.gains[cell])]
 
     def _printed(self, cell: Cell) -> str:
         return self.printed[cell].lstrip("0123456789.±")

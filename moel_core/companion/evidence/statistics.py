@@ -11,6 +11,7 @@ from ...theory.estimates import exponent as exponent
 
 # Two methods that pick equivalent subsets differ by rounding, which a t-test must not see.
 _ROUNDING = 1e-9
+MARKS = {"win": "•", "tie": "", "loss": "○"}
 
 
 def printed_mean(mean: float, deviation: float, repeats: int) -> Estimate:
@@ -27,6 +28,11 @@ def outcome(gain: Estimate) -> str:
     """ "win", "tie" or "loss", by a two-sided t-test at the 5% level."""
     low, high = gain.interval()
     return "win" if low > 0 else "loss" if high < 0 else "tie"
+
+
+def marked_gain(gain: Estimate, digits: int = 1) -> str:
+    """For a table's cell: the gain, its interval, and the mark of its outcome."""
+    return f"{gain:.{digits}f} {MARKS[outcome(gain)]}".replace("-", "−").rstrip()
 
 
 def critical_value(level: float, n_comparisons: int) -> float:
