@@ -46,6 +46,11 @@ def lab(browser, tmp_path_factory):
             server.terminate()
 
 
+def wait_for_kernel(tab):
+    """Cells run before there is one are dropped. The toolbar's circle says idle even then."""
+    tab.locator("#jp-main-statusbar").get_by_text("| Idle").wait_for()
+
+
 def run_all(tab):
     tab.get_by_role("menuitem", name="Run", exact=True).click()
     tab.locator(".lm-Menu [data-command='runmenu:run-all']").click()
@@ -79,7 +84,7 @@ def test_after_run_all_the_prose_has_the_numbers_of_that_run(browser, lab):
     def rerun(tab):
         tab.goto(lab("conclusion"))
         tab.locator(PROSE, has_text=re.compile(r"\b40\s+random")).wait_for()
-        tab.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible").wait_for()
+        wait_for_kernel(tab)
         tab.locator(".cm-line:visible", has_text="runs = 6").click()
         tab.keyboard.press("End")
         tab.keyboard.type("\nruns = 3")
@@ -96,7 +101,7 @@ def test_after_run_all_the_prose_has_the_numbers_of_that_run(browser, lab):
 def test_a_slider_works_once_its_cell_has_run(browser, lab):
     def slide(tab):
         tab.goto(lab("running_time"))
-        tab.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible").wait_for()
+        wait_for_kernel(tab)
         run_all(tab)
         player = tab.locator(".player:has(input:enabled:visible)")
         last = player.locator("output").inner_text()
